@@ -1,0 +1,52 @@
+/** What each folder may import of the others. The reasons are in docs/architecture.md. */
+const MAY_IMPORT = {
+  'libs/domain': [],
+  'libs/events': ['libs/domain'],
+  'libs/commands': ['libs/domain', 'libs/events'],
+  'libs/database': ['libs/domain'],
+  'libs/kubernetes': ['libs/domain'],
+  'libs/sdk': ['libs/domain'],
+  'libs/host': ['libs/domain', 'libs/events', 'libs/commands', 'libs/database'],
+  'apps/api': ['libs/domain', 'libs/events', 'libs/commands', 'libs/database', 'libs/host'],
+  'apps/projector': ['libs/domain', 'libs/events', 'libs/commands', 'libs/database', 'libs/host'],
+  'apps/agent': ['libs/domain', 'libs/kubernetes', 'libs/sdk'],
+  'apps/console': [],
+};
+
+const forbid = (name, from, to) => ({ name, severity: 'error', from: { path: from }, to });
+
+module.exports = {
+  forbidden: [
+    ...Object.entries(MAY_IMPORT).map(([folder, allowed]) =>
+      forbid(`${folder} stays in its layer`, `^${folder}/`, {
+        path: '^(apps|libs|test|bench)/',
+        pathNot: `^(${[folder, ...allowed].join('|')})/`,
+      }),
+    ),
+    forbid('the domain is pure', '^libs/domain/', { pathNot: '^libs/domain/' }),
+    forbid('the SDK takes only types from the domain', '^libs/sdk/', {
+      path: '^libs/domain/',
+      dependencyTypesNot: ['type-only'],
+    }),
+    forbid('only the agent talks to Kubernetes', '^(libs|apps/(?!agent))', {
+      path: '@kubernetes/client-node',
+    }),
+    forbid('the agent has no database', '^apps/agent/', { path: 'node_modules/(pg|typeorm|@electric-sql)/' }),
+    forbid('the CLI loads other apps lazily', '^apps/cli/', {
+      path: '^apps/(?!cli)',
+      dynamic: false,
+      dependencyTypesNot: ['type-only'],
+    }),
+    forbid('no cycles', '', { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
+    forbid('every import resolves', '', { couldNotResolve: true }),
+  ],
+  options: {
+    doNotFollow: { path: 'node_modules' },
+    exclude: { path: '\\.spec\\.ts$' },
+    tsPreCompilationDeps: true,
+    enhancedResolveOptions: {
+      exportsFields: ['exports'],
+      conditionNames: ['source', 'import', 'node', 'require', 'default', 'types'],
+    },
+  },
+};

@@ -1,0 +1,27 @@
+import { AccessModule } from './access/access.module.js';
+import { AuditModule } from './audit/audit.module.js';
+import { ClustersModule } from './clusters/clusters.module.js';
+import { DiagnosticsModule } from './diagnostics/diagnostics.module.js';
+import { HealthModule } from './health/health.module.js';
+import { HistoryModule } from './history/history.module.js';
+import { IntentsModule } from './intents/intents.module.js';
+import { PlatformModule } from './platform/platform.module.js';
+import { ReportsModule } from './reports/reports.module.js';
+import { StatusesModule } from './statuses/statuses.module.js';
+import { WebhooksModule } from './webhooks/webhooks.module.js';
+import { WorkModule } from './work/work.module.js';
+
+export const FEATURE_MODULES = [
+  AccessModule,
+  AuditModule,
+  ClustersModule,
+  DiagnosticsModule,
+  HealthModule,
+  HistoryModule,
+  IntentsModule,
+  PlatformModule,
+  ReportsModule,
+  StatusesModule,
+  WebhooksModule,
+  WorkModule,
+];

@@ -1,0 +1,16 @@
+export type StreamKind = 'deployment' | 'cluster' | 'confirmations' | 'system';
+
+export const deploymentStream = (id: string): string => `deployment-${id}`;
+export const clusterStream = (cluster: string): string => `cluster-${cluster}`;
+
+/** Apart from the cluster's stream, because a store can drop only a stream's oldest events. */
+export const confirmationStream = (cluster: string): string => `confirmations-${cluster}`;
+
+/** Facts about Candor itself, which are audited and change no status. */
+export const systemStream = (subject: 'access' | 'settings' | 'webhooks' | 'projector'): string =>
+  `system-${subject}`;
+
+export function parseStream(stream: string): { kind: StreamKind; subject: string } {
+  const hyphen = stream.indexOf('-');
+  return { kind: stream.slice(0, hyphen) as StreamKind, subject: stream.slice(hyphen + 1) };
+}

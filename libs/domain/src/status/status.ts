@@ -1,0 +1,107 @@
+import type { Instant } from '../time.js';
+import type { Health, Owner, Phase, PodPhase, Stage } from './vocabulary.js';
+
+/** User-safe text. It comes from the catalogue alone. */
+export interface Advice {
+  message: string;
+  /** What Candor cannot tell from the evidence. */
+  unknowns: string[];
+  nextAction: string | null;
+  nextActionOwner: Owner | null;
+  retrySafe: boolean | null;
+}
+
+/** One of Kubernetes' own words, and how many pods show it. */
+export interface Condition {
+  reason: string;
+  pods: number;
+}
+
+export interface ResourceReadiness {
+  kind: string;
+  name: string;
+  /** Null when the evidence does not say. */
+  ready: boolean | null;
+  reason: string | null;
+}
+
+export interface OperatorDetail {
+  attempt: number | null;
+  leaseHolder: string | null;
+  leaseExpiresAt: Instant | null;
+  correlationId: string | null;
+  expectedEvidence: string | null;
+  /** When the phase turns `FAILED` unless that evidence comes. */
+  deadline: Instant | null;
+  /** Text from the cluster or a worker, with credentials redacted. */
+  rawText: string | null;
+  /** Ids of the events that the status rests on. */
+  provenance: string[];
+}
+
+/** A change in the cluster that no intent accounts for, seen while a declared intent is under way. */
+export interface UnaccountedChange {
+  at: Instant;
+  images: string[];
+  fields: string[];
+  manager: string | null;
+}
+
+/** What the fold concluded. `present` applies the clock to it before anyone sees it. */
+export interface Status extends Advice {
+  id: string;
+  stack: string;
+  /** The kind of its first workload; null until one is observed. */
+  kind: string | null;
+  phase: Phase;
+  stage: Stage | null;
+  reason: string | null;
+  /** When the phase began. */
+  since: Instant;
+  health: Health;
+  /** Set only while the phase is `UNKNOWN`. */
+  lastKnownPhase: Phase | null;
+  desiredRevision: number;
+  servingRevision: number | null;
+  podsWanted: number | null;
+  podsReady: number | null;
+  podsTotal: number | null;
+  conditions: Condition[];
+  resources: ResourceReadiness[];
+  unaccountedChange: UnaccountedChange | null;
+  /** A link that a worker gave with its failure. */
+  logUrl: string | null;
+  repairSuspended: boolean;
+  /** True once it has left the lists. Its history stays. */
+  removed: boolean;
+  /** Whether an agent has ever reported it. */
+  observed: boolean;
+  /** Whether the phase rests on the agent's evidence, and so goes stale with it. Health always does. */
+  needsCluster: boolean;
+  /** The phase reads `UNKNOWN` after this instant: the end of the lease that it rests on. */
+  validUntil: Instant | null;
+  operator: OperatorDetail;
+}
+
+export interface ContainerDetail {
+  name: string;
+  image: string;
+  init: boolean;
+  ready: boolean;
+  restarts: number;
+  state: string;
+  reason: string | null;
+  exitCode: number | null;
+}
+
+/** A pod as users see it, before the clock is applied. */
+export interface PodView {
+  uid: string;
+  name: string;
+  phase: PodPhase;
+  ready: boolean | null;
+  restarts: number;
+  reason: string | null;
+  startedAt: Instant | null;
+  operator: { node: string | null; containers: ContainerDetail[]; images: string[]; rawText: string | null };
+}
