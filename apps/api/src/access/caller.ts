@@ -1,0 +1,73 @@
+import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
+import {
+  coversCluster,
+  coversDeployment,
+  hasRole,
+  type Principal,
+  type Role,
+} from '#domain/access/principal';
+import { badInput, CandorError } from '#domain/errors';
+import type { Actor } from '#domain/events/envelope';
+import { parseClusterName, parseDeploymentId } from '#domain/identifiers';
+import type { Instant } from '#domain/time';
+
+const MAX_ON_BEHALF_OF_CHARACTERS = 256;
+
+/** Whom a bearer token proved. */
+export interface Identity extends Principal {
+  /** Tells one token from another of the same name. Limits are counted by it. */
+  id: string;
+  expiresAt: Instant | null;
+}
+
+/** The sender of one request or subscription. */
+export class Caller {
+  constructor(
+    readonly principal: Identity,
+    readonly correlationId: string,
+    /** Called only by the few operations that wait, so that the rest pay for no signal. */
+    private readonly watchEnd: () => AbortSignal,
+  ) {}
+
+  /** Aborts when the request or subscription ends, its token stops being valid, or the server shuts down. */
+  get signal(): AbortSignal {
+    return this.watchEnd();
+  }
+
+  hasRole(role: Role): boolean {
+    return hasRole(this.principal, role);
+  }
+
+  actor(kind: Actor['kind'], onBehalfOf?: string | null): Actor {
+    if (!onBehalfOf) return { kind, name: this.principal.name };
+    if (onBehalfOf.length > MAX_ON_BEHALF_OF_CHARACTERS) {
+      throw badInput('onBehalfOf', `may have at most ${MAX_ON_BEHALF_OF_CHARACTERS} characters`);
+    }
+    return { kind, name: this.principal.name, onBehalfOf };
+  }
+
+  mayRead(deploymentId: string): boolean {
+    return coversDeployment(this.principal.scopes, deploymentId);
+  }
+
+  /** Refuses a malformed id, or one outside the scopes. It judges the id alone, so it reveals nothing that exists. */
+  requireDeployment(id: string, field?: string): void {
+    parseDeploymentId(id, field);
+    if (!this.mayRead(id)) throw new CandorError('FORBIDDEN', `${id} is outside this token's scopes`);
+  }
+
+  /** Refuses a malformed name, or a cluster that the scopes do not hold all of. */
+  requireCluster(name: string, field?: string): void {
+    if (coversCluster(this.principal.scopes, parseClusterName(name, field))) return;
+    const scopes = this.principal.scopes.join(', ');
+    throw new CandorError('FORBIDDEN', `This token is for ${scopes}, not for the cluster ${name}`);
+  }
+}
+
+export interface GraphqlContext {
+  caller: Caller;
+}
+
+export const CurrentCaller = createParamDecorator(
+  (_: unknown, context: ExecutionContext): Caller => context.getArgByIndex<GraphqlContext>(2).caller,
+);
