@@ -1,0 +1,108 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CandorError } from '#domain/errors';
+import type { Actor, Fact, NewEvent, Position } from '#domain/events/envelope';
+import type { Instant } from '#domain/time';
+import { type EventLog, MAX_APPEND_BYTES, VersionConflict } from '#events/event-log';
+
+const MAX_TRIES = 25;
+const MAX_RETRY_PAUSE_MS = 100;
+/** Facts are bounded in size, so a decision with this few fits one append and need not be measured. */
+const UNMEASURED_FACTS = 12;
+const METADATA_BYTES = 1024;
+
+/** Who caused a decision. */
+export interface Origin {
+  actor: Actor;
+  correlationId?: string;
+  occurredAt?: Instant;
+}
+
+export interface Decision<F extends Fact, Result> {
+  facts: F[];
+  result: Result;
+}
+
+export interface Receipt<Result> {
+  result: Result;
+  /** Null when nothing was appended. */
+  cursor: Position | null;
+  appended: number;
+}
+
+export interface StreamEnd {
+  stream: string;
+  version: number;
+  now: Instant;
+}
+
+/** Appends one decision. One that is too large for a store goes in parts, of which only the last ends it. */
+export async function appendDecision<Result>(
+  log: EventLog,
+  { stream, version, now }: StreamEnd,
+  { facts, result }: Decision<Fact, Result>,
+  { actor, correlationId = randomUUID(), occurredAt = now }: Origin,
+): Promise<Receipt<Result>> {
+  const events = facts.map(({ type, data }, index) => ({
+    id: randomUUID(),
+    type,
+    data,
+    recordedAt: now,
+    occurredAt,
+    actor,
+    correlationId,
+    endsDecision: index === facts.length - 1,
+  }));
+  let cursor: Position | null = null;
+  let expectedVersion = version;
+  for (const part of partsOf(events)) {
+    cursor = (await log.append({ stream, expectedVersion, events: part })).position;
+    expectedVersion += part.length;
+  }
+  return { result, cursor, appended: events.length };
+}
+
+function* partsOf(events: NewEvent[]): Iterable<NewEvent[]> {
+  let start = 0;
+  if (events.length > UNMEASURED_FACTS) {
+    let bytes = 0;
+    for (const [index, event] of events.entries()) {
+      const size = Buffer.byteLength(JSON.stringify(event.data)) + METADATA_BYTES;
+      if (bytes + size > MAX_APPEND_BYTES && index > start) {
+        yield events.slice(start, index);
+        [start, bytes] = [index, 0];
+      }
+      bytes += size;
+    }
+  }
+  if (start < events.length) yield events.slice(start);
+}
+
+/** Runs `attempt` again, on newer state, each time that another writer gets to a stream first. */
+export async function retryOnConflict<T>(attempt: () => Promise<T>): Promise<T> {
+  for (let tries = 1; ; tries += 1) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!(error instanceof VersionConflict)) throw error;
+      if (tries === MAX_TRIES) {
+        throw new CandorError('UNAVAILABLE', 'Too many writers are changing this at once. Try again');
+      }
+      await sleep(Math.random() * Math.min(2 ** tries, MAX_RETRY_PAUSE_MS));
+    }
+  }
+}
+
+/** Appends a fact that depends on nothing before it in its stream. */
+export function appendFact(
+  log: EventLog,
+  stream: string,
+  fact: Fact,
+  origin: Origin,
+): Promise<Receipt<void>> {
+  return retryOnConflict(async () => {
+    const last = await log.readLast(stream);
+    const end = { stream, version: last?.version ?? 0, now: Math.max(Date.now(), last?.recordedAt ?? 0) };
+    return appendDecision(log, end, { facts: [fact], result: undefined }, origin);
+  });
+}

@@ -1,0 +1,97 @@
+import { LRUCache } from 'lru-cache';
+import { evolve } from '#domain/deployment/evolve';
+import type { DeploymentFact } from '#domain/deployment/facts';
+import { type DeploymentState, emptyDeployment } from '#domain/deployment/state';
+import { CandorError } from '#domain/errors';
+import type { Position, RecordedEvent } from '#domain/events/envelope';
+import { deploymentStream, parseStream } from '#domain/events/streams';
+import type { EventLog } from '#events/event-log';
+
+/** In pods and revisions, with a few more for each deployment. It keeps a cache near 60 MB. */
+const CACHE_CAPACITY = 40_000;
+const SCAN_PAGE_EVENTS = 2000;
+
+/** States that the projector saved. They may lag, so the log always has the last word. */
+export interface SavedStates {
+  load(ids: string[]): Promise<Map<string, DeploymentState>>;
+  /** A cluster's listed deployments, as of `position` or later. */
+  listed(cluster: string): Promise<{ ids: string[]; position: Position | null }>;
+}
+
+export class UnfoldableStream extends CandorError {
+  constructor(
+    readonly deploymentId: string,
+    override readonly cause: unknown,
+  ) {
+    super('CONFLICT', `This release cannot read the events of ${deploymentId}. Run: candor log verify`, {
+      reason: 'PROJECTION_FAILED',
+    });
+  }
+}
+
+export function createStateCache(): LRUCache<string, DeploymentState> {
+  return new LRUCache({
+    maxSize: CACHE_CAPACITY,
+    sizeCalculation: (state) =>
+      Math.min(CACHE_CAPACITY / 2, 4 + state.runtime.pods.size + state.revisions.size),
+  });
+}
+
+/** The true state of deployments: what was saved, plus the events after it. */
+export class DeploymentStates {
+  private readonly cache = createStateCache();
+
+  constructor(
+    private readonly log: EventLog,
+    private readonly saved: SavedStates,
+  ) {}
+
+  /** Later loads move the same objects on, so use them before the next `await`. */
+  async load(ids: string[]): Promise<Map<string, DeploymentState | UnfoldableStream>> {
+    const cached = new Map(ids.map((id) => [id, this.cache.get(id)]));
+    const missing = ids.filter((id) => !cached.get(id));
+    const saved = missing.length > 0 ? await this.saved.load(missing) : undefined;
+    const states = ids.map((id) => cached.get(id) ?? saved?.get(id) ?? emptyDeployment(id));
+    const tails = await this.log.readStreams(
+      states.map(({ id, version }) => ({ stream: deploymentStream(id), afterVersion: version })),
+    );
+    return new Map(
+      states.map((state) => [state.id, this.catchUp(state, tails.get(deploymentStream(state.id)))]),
+    );
+  }
+
+  forget(id: string): void {
+    this.cache.delete(id);
+  }
+
+  /** Every deployment of a cluster that may still be listed, however far the projector lags. */
+  async candidates(cluster: string): Promise<Set<string>> {
+    const listed = await this.saved.listed(cluster);
+    const ids = new Set(listed.ids);
+    const prefix = deploymentStream(`${cluster}/`);
+    for (let after = listed.position; ;) {
+      const events = await this.log.readAll(after, SCAN_PAGE_EVENTS);
+      for (const { stream, position } of events) {
+        if (stream.startsWith(prefix)) ids.add(parseStream(stream).subject);
+        after = position;
+      }
+      if (events.length < SCAN_PAGE_EVENTS) return ids;
+    }
+  }
+
+  private catchUp(state: DeploymentState, tail: RecordedEvent[] = []): DeploymentState | UnfoldableStream {
+    try {
+      // A load that ran beside this one may have folded part of the tail already.
+      for (const event of tail) {
+        if (event.version > state.version) evolve(state, event as RecordedEvent<DeploymentFact>);
+      }
+    } catch (cause) {
+      this.forget(state.id);
+      return new UnfoldableStream(state.id, cause);
+    }
+    // Setting it anew makes the cache weigh it again.
+    if (tail.length > 0) this.forget(state.id);
+    if (state.version > 0) this.cache.set(state.id, state);
+    return state;
+  }
+}

@@ -1,0 +1,92 @@
+import { CandorError } from '../errors.js';
+import type { Coverage } from '../observations/report.js';
+import type { Instant } from '../time.js';
+import type { AgentIdentity, ClusterFact } from './facts.js';
+import type { ClusterState } from './state.js';
+
+export function decideRegistration(state: ClusterState, agent: AgentIdentity): ClusterFact[] {
+  const pinned = state.agent;
+  if (pinned && (pinned.clusterUid !== agent.clusterUid || pinned.recording !== agent.recording)) {
+    throw new CandorError(
+      'CONFLICT',
+      `The name ${state.name} is taken by another ${pinned.recording ? 'recording' : 'cluster'}. ` +
+        `Choose another name, or free this one with: candor cluster retire ${state.name}`,
+      { field: 'cluster', reason: 'NAME_TAKEN' },
+    );
+  }
+  return [{ type: 'AgentRegistered', data: { ...agent, epoch: state.epoch + 1 } }];
+}
+
+/** The fence: only the newest agent of a cluster may speak for it. */
+export function requireEpoch(state: ClusterState, epoch: number): void {
+  const refuse = (reason: string, message: string): CandorError =>
+    new CandorError('CONFLICT', message, { field: 'epoch', reason });
+  if (epoch > state.epoch || state.epoch === 0) {
+    throw refuse('UNKNOWN_EPOCH', `Cluster ${state.name} has no epoch ${epoch}. Register the agent again`);
+  }
+  if (!state.agent) throw refuse('FENCED', `Cluster ${state.name} was retired`);
+  if (epoch < state.epoch) throw refuse('FENCED', `A newer agent has taken over cluster ${state.name}`);
+}
+
+export function decideSnapshotEnd(
+  state: ClusterState,
+  end: { epoch: number; sequence: number; coverage: Coverage },
+): ClusterFact[] {
+  requireEpoch(state, end.epoch);
+  const known =
+    JSON.stringify(state.snapshot) === JSON.stringify({ epoch: end.epoch, coverage: end.coverage });
+  return known ? [] : [{ type: 'SnapshotCompleted', data: end }];
+}
+
+export function decideContactLost(state: ClusterState, epoch: number, detail: string): ClusterFact[] {
+  requireEpoch(state, epoch);
+  return state.contactLost === null ? [{ type: 'ContactLost', data: { epoch, detail } }] : [];
+}
+
+export interface ConfirmationContext {
+  lastViewAt: Instant | null;
+  now: Instant;
+  staleAfterMs: number;
+}
+
+/** What must be on record before a confirmation, so that the past reads the same once it is dropped. */
+export function decideConfirmation(
+  state: ClusterState,
+  epoch: number,
+  context: ConfirmationContext,
+): ClusterFact[] {
+  requireEpoch(state, epoch);
+  if (state.snapshot?.epoch !== epoch) {
+    throw new CandorError(
+      'CONFLICT',
+      `Epoch ${epoch} has no complete snapshot yet, so it cannot vouch for a view`,
+      {
+        reason: 'NO_SNAPSHOT',
+      },
+    );
+  }
+  const facts = closeGap(state, context);
+  if (state.contactLost !== null) facts.push({ type: 'ContactRegained', data: { epoch } });
+  return facts;
+}
+
+export function decideRetirement(
+  state: ClusterState,
+  why: string | null,
+  context: ConfirmationContext,
+): ClusterFact[] {
+  if (state.epoch === 0)
+    throw new CandorError('NOT_FOUND', `No cluster is named ${state.name}`, { field: 'name' });
+  return state.agent ? [...closeGap(state, context), { type: 'ClusterRetired', data: { why } }] : [];
+}
+
+function closeGap(
+  state: ClusterState,
+  { lastViewAt, now, staleAfterMs }: ConfirmationContext,
+): ClusterFact[] {
+  const staleAt = Math.max(lastViewAt ?? 0, state.registeredAt) + staleAfterMs;
+  const from = Math.max(staleAt, state.gapsRecordedTo);
+  if (from >= now) return [];
+  const reason = state.contactLost === null ? 'AGENT_SILENT' : 'CLUSTER_UNREACHABLE';
+  return [{ type: 'GapRecorded', data: { from, to: now, reason } }];
+}
