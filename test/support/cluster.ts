@@ -1,0 +1,41 @@
+import { execFile } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { describe } from '@jest/globals';
+
+export { startAgent } from './cluster-agent.js';
+
+const SCENARIOS = fileURLToPath(new URL('../cluster/scenarios/', import.meta.url));
+
+/** The tier changes the cluster that it is given, so it never falls back to KUBECONFIG or ~/.kube/config. */
+export const testKubeconfig = process.env.CANDOR_TEST_KUBECONFIG ?? '';
+export const agentKubeconfig = process.env.CANDOR_TEST_AGENT_KUBECONFIG || testKubeconfig;
+export const describeWithCluster = testKubeconfig ? describe : describe.skip;
+
+export async function kubectl(args: string[], { input = '', kubeconfig = testKubeconfig } = {}) {
+  if (!kubeconfig) throw new Error('Set CANDOR_TEST_KUBECONFIG: see test/cluster/README.md');
+  const running = promisify(execFile)('kubectl', ['--kubeconfig', kubeconfig, ...args], {
+    maxBuffer: 2 ** 26,
+  });
+  // A kubectl that fails early closes its input; its exit code tells the story.
+  running.child.stdin?.on('error', () => undefined).end(input);
+  return (await running).stdout;
+}
+
+export async function createNamespace(prefix: string, kubeconfig = testKubeconfig) {
+  const name = `${prefix}-${randomBytes(3).toString('hex')}`;
+  const inside = (args: string[], input?: string) => kubectl(['-n', name, ...args], { input, kubeconfig });
+  await kubectl(['create', 'namespace', name], { kubeconfig });
+  return {
+    name,
+    kubectl: inside,
+    apply: (manifests: string) => inside(['apply', '-f', '-'], manifests),
+    /** Takes a name from test/cluster/scenarios, such as `healthy` or `bad-rollout.step2`. */
+    applyScenario: (scenario: string) => inside(['apply', '-f', `${SCENARIOS}${scenario}.yaml`]),
+    delete: () =>
+      kubectl(['delete', 'namespace', name, '--wait=false', '--ignore-not-found'], { kubeconfig }),
+  };
+}
+
+export type TestNamespace = Awaited<ReturnType<typeof createNamespace>>;
