@@ -1,0 +1,50 @@
+import type { Command } from 'commander';
+
+interface CommandEntry {
+  name: string;
+  summary: string;
+  group: string;
+  load: () => Promise<{ register(program: Command): void }>;
+}
+
+type Row = [name: string, summary: string, load: CommandEntry['load']];
+
+const group = (heading: string, rows: Row[]): CommandEntry[] =>
+  rows.map(([name, summary, load]) => ({ name, summary, group: heading, load }));
+
+export const COMMANDS: CommandEntry[] = [
+  ...group('Read:', [
+    ['status', 'Show what state deployments are in', () => import('../commands/status.js')],
+    ['history', 'Show a timeline, or query the audit trail', () => import('../commands/history.js')],
+    [
+      'diagnose',
+      "Fetch a deployment's pod states, events and last log lines",
+      () => import('../commands/diagnose.js'),
+    ],
+    ['explain', 'Judge saved kubectl output, with no server', () => import('../commands/explain.js')],
+  ]),
+  ...group('Release:', [
+    ['deploy', 'Record the intent to deploy', () => import('../commands/deploy.js')],
+    ['wait', 'Wait for proof that a release runs', () => import('../commands/wait.js')],
+    ['retry', 'Try a failed or cancelled revision again', () => import('../commands/retry.js')],
+    ['cancel', 'Cancel the revision that is under way', () => import('../commands/cancel.js')],
+    ['rollback', 'Go back to an earlier revision', () => import('../commands/rollback.js')],
+    ['retire', 'Take a deployment out of service', () => import('../commands/retire.js')],
+    ['repair', 'Suspend or resume drift repair', () => import('../commands/repair.js')],
+    ['work', 'Run a build or task under a lease', () => import('../commands/work.js')],
+  ]),
+  ...group('Run:', [
+    ['serve', 'Run the API, projector and console in one process', () => import('../commands/serve.js')],
+    ['api', 'Run the API and console alone', () => import('../commands/api.js')],
+    ['projector', 'Run the projector alone', () => import('../commands/projector.js')],
+    ['agent', 'Observe a cluster and report to the server', () => import('../commands/agent.js')],
+  ]),
+  ...group('Administer:', [
+    ['token', 'Create, list and revoke tokens', () => import('../commands/token.js')],
+    ['cluster', 'Add, list and retire clusters', () => import('../commands/cluster.js')],
+    ['webhook', 'Manage notifications', () => import('../commands/webhook.js')],
+    ['log', 'Export, import and verify the event log', () => import('../commands/log.js')],
+    ['replay', 'Fold an exported log, with no server', () => import('../commands/replay.js')],
+    ['rebuild', 'Rebuild the read models from the log', () => import('../commands/rebuild.js')],
+  ]),
+];

@@ -1,0 +1,38 @@
+#!/usr/bin/env node
+// Only built-in modules are imported up here: the dependencies crash on import under an old Node.js.
+import module from 'node:module';
+
+const require = module.createRequire(import.meta.url);
+const { existsSync } = require('node:fs');
+const { fileURLToPath } = require('node:url');
+
+const inPackage = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
+const oldestNode = require('../package.json').engines.node.replace('>=', '');
+
+function refuse(message) {
+  console.error(`error: ${message}`);
+  process.exitCode = 2;
+}
+
+function rerunOn(node) {
+  const child = require('node:child_process').spawn(node, process.argv.slice(1), { stdio: 'inherit' });
+  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+  for (const signal of signals) process.on(signal, () => child.kill(signal));
+  child.on('error', (error) => refuse(`cannot start ${node}: ${error.message}`));
+  child.on('exit', (code, signal) => {
+    process.exitCode = code === null ? 128 + require('node:os').constants.signals[signal] : code;
+  });
+}
+
+if (process.versions.node.localeCompare(oldestNode, 'en', { numeric: true }) < 0) {
+  // A checkout has a recent Node.js among its devDependencies.
+  const bundled = inPackage(`node_modules/node/bin/node${process.platform === 'win32' ? '.exe' : ''}`);
+  if (existsSync(bundled) && require('node:fs').realpathSync(bundled) !== process.execPath) rerunOn(bundled);
+  else refuse(`Candor needs Node.js ${oldestNode} or later, and this is ${process.versions.node}.`);
+} else if (!existsSync(inPackage('dist/apps/cli/src/main.js'))) {
+  refuse('Candor is not built yet. Run "npm install && npm run build" in its folder.');
+} else {
+  module.enableCompileCache();
+  const { main } = await import('../dist/apps/cli/src/main.js');
+  await main(process.argv.slice(2));
+}

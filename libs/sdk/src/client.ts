@@ -1,0 +1,138 @@
+import { Connection, type RequestOptions } from './connection.js';
+import * as documents from './operations.generated.js';
+import { paginate } from './paging.js';
+import type * as Api from './types.js';
+
+export interface ListOptions extends RequestOptions {
+  /** The default is all. */
+  limit?: number | undefined;
+}
+
+export interface TimelineOptions extends ListOptions {
+  newestFirst?: boolean | undefined;
+}
+
+/** Typed access to Candor. Lists are async iterables that fetch their pages on demand. */
+export class CandorClient extends Connection {
+  async server(options?: RequestOptions): Promise<Api.ServerInfo> {
+    return (await this.request(documents.ServerDocument, {}, options)).server;
+  }
+
+  /** `at` reads a past instant. `atLeast`, a receipt's cursor, waits until that write shows. */
+  async deploymentStatus(
+    id: string,
+    { at, atLeast, ...options }: RequestOptions & { at?: Date | undefined; atLeast?: string | null } = {},
+  ): Promise<Api.DeploymentStatus | null> {
+    const variables = { id, at: at?.toISOString(), atLeast };
+    return (await this.request(documents.DeploymentStatusDocument, variables, options)).deploymentStatus;
+  }
+
+  deploymentStatuses(
+    filter: Api.DeploymentFilter = {},
+    { limit, order = 'ID', ...options }: ListOptions & { order?: Api.DeploymentOrder } = {},
+  ): AsyncGenerator<Api.DeploymentStatus, void> {
+    return paginate(
+      (page) => this.request(documents.DeploymentStatusesDocument, { filter, order, ...page }, options),
+      limit,
+    );
+  }
+
+  podStatuses(
+    filter: Api.PodFilter = {},
+    { limit, ...options }: ListOptions = {},
+  ): AsyncGenerator<Api.PodStatus, void> {
+    return paginate(
+      (page) => this.request(documents.PodStatusesDocument, { filter, ...page }, options),
+      limit,
+    );
+  }
+
+  statusHistory(
+    deploymentId: string,
+    { limit, newestFirst, ...options }: TimelineOptions = {},
+  ): AsyncGenerator<Api.StatusTransition, void> {
+    return paginate(
+      (page) =>
+        this.request(documents.StatusHistoryDocument, { deploymentId, newestFirst, ...page }, options),
+      limit,
+    );
+  }
+
+  /** Newest first. */
+  revisions(
+    deploymentId: string,
+    { limit, ...options }: ListOptions = {},
+  ): AsyncGenerator<Api.Revision, void> {
+    return paginate(
+      (page) => this.request(documents.RevisionsDocument, { deploymentId, ...page }, options),
+      limit,
+    );
+  }
+
+  events(
+    filter: Api.EventFilter = {},
+    { limit, newestFirst, ...options }: TimelineOptions = {},
+  ): AsyncGenerator<Api.AuditEvent, void> {
+    return paginate(
+      (page) => this.request(documents.EventsDocument, { filter, newestFirst, ...page }, options),
+      limit,
+    );
+  }
+
+  /** Changes from now on. When it throws, what it yielded is no longer proven: subscribe and read again. */
+  async *deploymentStatusChanged(
+    filter: Api.DeploymentFilter = {},
+    options: { signal?: AbortSignal | undefined; onConnected?: () => void } = {},
+  ): AsyncGenerator<Api.DeploymentStatus, void> {
+    for await (const result of this.subscribe(
+      documents.DeploymentStatusChangedDocument,
+      { filter },
+      options,
+    )) {
+      yield result.deploymentStatusChanged;
+    }
+  }
+
+  async recordIntent(input: Api.IntentInput, options?: RequestOptions): Promise<Api.IntentReceipt> {
+    return (await this.request(documents.RecordIntentDocument, { input }, options)).receipt;
+  }
+
+  async retryDeployment(input: Api.ActionInput, options?: RequestOptions): Promise<Api.IntentReceipt> {
+    return (await this.request(documents.RetryDeploymentDocument, { input }, options)).receipt;
+  }
+
+  async cancelDeployment(input: Api.ActionInput, options?: RequestOptions): Promise<Api.IntentReceipt> {
+    return (await this.request(documents.CancelDeploymentDocument, { input }, options)).receipt;
+  }
+
+  async rollBackDeployment(
+    { toRevision, ...input }: Api.ActionInput & { toRevision?: number | undefined },
+    options?: RequestOptions,
+  ): Promise<Api.IntentReceipt> {
+    return (await this.request(documents.RollBackDeploymentDocument, { input, toRevision }, options)).receipt;
+  }
+
+  async retireDeployment(input: Api.ActionInput, options?: RequestOptions): Promise<Api.IntentReceipt> {
+    return (await this.request(documents.RetireDeploymentDocument, { input }, options)).receipt;
+  }
+
+  async setRepairSuspended(
+    { suspended, ...input }: Api.ActionInput & { suspended: boolean },
+    options?: RequestOptions,
+  ): Promise<Api.IntentReceipt> {
+    return (await this.request(documents.SetRepairSuspendedDocument, { input, suspended }, options)).receipt;
+  }
+
+  /** Null when there is no work. */
+  async claimWork(input: Api.ClaimInput, options?: RequestOptions): Promise<Api.Lease | null> {
+    return (await this.request(documents.ClaimWorkDocument, { input }, options)).lease;
+  }
+
+  async renewLease(token: string, options?: RequestOptions): Promise<Api.EvidenceReceipt> {
+    return (await this.request(documents.RenewLeaseDocument, { token }, options)).receipt;
+  }
+
+  async reportProgress(input: Api.ProgressInput, options?: RequestOptions): Promise<Api.EvidenceReceipt> {
+    return (await this.request(documents.ReportProgressDocument, { input }, options)).receipt;
+  }
+}

@@ -1,0 +1,27 @@
+export type {
+  AuditEventFragment as AuditEvent,
+  DeploymentStatusFragment as DeploymentStatus,
+  EvidenceReceiptFragment as EvidenceReceipt,
+  IntentReceiptFragment as IntentReceipt,
+  LeaseFragment as Lease,
+  PodStatusFragment as PodStatus,
+  RevisionFragment as Revision,
+  ServerInfoFragment as ServerInfo,
+  StatusTransitionFragment as StatusTransition,
+} from './operations.generated.js';
+export type {
+  ActionInput,
+  ClaimInput,
+  DeploymentFilter,
+  DeploymentOrder,
+  EventFilter,
+  Health,
+  IntentInput,
+  Owner,
+  Phase,
+  PodFilter,
+  ProgressInput,
+  Rejection,
+  Stage,
+  WorkKind,
+} from './schema.generated.js';
