@@ -5,15 +5,22 @@ export interface Sql {
   query<Row = Record<string, unknown>>(text: string, values?: unknown[]): Promise<Row[]>;
 }
 
+export interface TransactionOptions {
+  /** The server ends a transaction that sends nothing for this long, so a frozen process frees its locks. */
+  idleTimeoutMs?: number;
+  /** Read-only, and every query sees the same instant. */
+  snapshot?: boolean;
+}
+
 export interface Database extends Sql {
   /** The embedded database has one connection: inside `work`, use only the `sql` that it is given. */
-  transaction<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
+  transaction<T>(work: (sql: Sql) => Promise<T>, options?: TransactionOptions): Promise<T>;
   /** For entities and their repositories. It shares this database's connections. */
   readonly orm: DataSource;
   readonly embedded: boolean;
   /** A hint to every process on this database, this one included. It can be lost, so listeners also poll. */
   notify(channel: string): void;
-  /** Returns how to stop. */
-  listen(channel: string, listener: () => void): () => void;
+  /** Returns how to stop. `sender` is the hint's payload, where it has one. */
+  listen(channel: string, listener: (sender?: string) => void): () => void;
   close(): Promise<void>;
 }

@@ -1,0 +1,85 @@
+import type pg from 'pg';
+import type { DataSource } from 'typeorm';
+import { badInput, CandorError } from '#domain/errors';
+import type { Database } from '../database.js';
+import { openDataSource, poolOf } from './data-source.js';
+import { discoverMappings, type Mappings } from './discover.js';
+import { hasPendingMigrations, migrate } from './migrate.js';
+import { isOutage } from './outage.js';
+import { PooledDatabase } from './pooled-database.js';
+import { SharedHints } from './shared-hints.js';
+
+const SETTING = 'CANDOR_DATABASE_URL';
+const POOL_SIZE = 10;
+const CONNECT_TIMEOUT_MS = 10_000;
+const QUERY_TIMEOUT_MS = 20_000;
+const OLDEST_MAJOR_VERSION = 14;
+
+/** Host, port and database, for messages. The URL itself may hold a password, so it is never shown. */
+function describeTarget(url: string): string {
+  const parsed = URL.parse(url.replace('@/', '@localhost/'));
+  if (!parsed || !/^postgres(ql)?:\/\//.test(url)) {
+    throw badInput(
+      SETTING,
+      'must look like postgres://user:password@host:5432/database, with any special character in the password percent-encoded',
+    );
+  }
+  return `${parsed.searchParams.get('host') ?? parsed.host}${parsed.pathname}`;
+}
+
+function explainFailure(error: unknown, target: string): CandorError {
+  const { message, code } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
+  const cause = message || code;
+  if (isOutage(error) || error instanceof CandorError) {
+    return new CandorError('UNAVAILABLE', `${SETTING}: cannot reach PostgreSQL at ${target}: ${cause}`);
+  }
+  return badInput(SETTING, `cannot use PostgreSQL at ${target}: ${cause}`);
+}
+
+async function checkServer(orm: DataSource): Promise<void> {
+  const [server] = await orm.query<{ major: number; encoding: string }[]>(
+    `SELECT current_setting('server_version_num')::int / 10000 AS major,
+            current_setting('server_encoding') AS encoding`,
+  );
+  if (!server || server.major < OLDEST_MAJOR_VERSION) {
+    throw new Error(`it is version ${server?.major}, and Candor needs ${OLDEST_MAJOR_VERSION} or later`);
+  }
+  if (!['UTF8', 'SQL_ASCII'].includes(server.encoding)) {
+    throw new Error(`its encoding is ${server.encoding}; create the database with ENCODING 'UTF8'`);
+  }
+}
+
+/** On a connection of its own, because a migration may outlast the time that a query is given. */
+async function migrateWithoutTimeout(config: pg.PoolConfig, mappings: Mappings): Promise<void> {
+  const orm = await openDataSource({ ...config, max: 1, query_timeout: undefined }, mappings);
+  try {
+    await migrate(orm, { shared: true });
+  } finally {
+    await orm.destroy();
+  }
+}
+
+export async function openPostgres(url: string, queryTimeoutMs = QUERY_TIMEOUT_MS): Promise<Database> {
+  const target = describeTarget(url);
+  const mappings = await discoverMappings();
+  // Timeouts are kept by the client: PgBouncer refuses server settings at connection time.
+  const config: pg.PoolConfig = {
+    connectionString: url,
+    application_name: 'candor',
+    max: POOL_SIZE,
+    connectionTimeoutMillis: Math.min(CONNECT_TIMEOUT_MS, queryTimeoutMs),
+    query_timeout: queryTimeoutMs,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: CONNECT_TIMEOUT_MS,
+  };
+  let orm: DataSource | undefined;
+  try {
+    orm = await openDataSource(config, mappings);
+    await checkServer(orm);
+    if (await hasPendingMigrations(orm)) await migrateWithoutTimeout(config, mappings);
+    return new PooledDatabase(orm, new SharedHints(poolOf(orm), config));
+  } catch (error) {
+    await orm?.destroy();
+    throw explainFailure(error, target);
+  }
+}

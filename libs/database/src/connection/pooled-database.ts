@@ -1,0 +1,109 @@
+import type pg from 'pg';
+import type { DataSource } from 'typeorm';
+import type { Database, Sql, TransactionOptions } from '../database.js';
+import { poolOf } from './data-source.js';
+import type { HintListener, Hints } from './hints.js';
+import { isOutage, unavailable } from './outage.js';
+
+/** Short enough that a frozen projector's locks are gone before another takes over. */
+const IDLE_TRANSACTION_TIMEOUT_MS = 5000;
+
+/** One connection, on loan from the pool. */
+class Loan implements Sql {
+  private failure: unknown;
+  private readonly onError = (error: Error): void => void (this.failure ??= error);
+
+  constructor(private readonly client: pg.PoolClient) {
+    client.on('error', this.onError);
+  }
+
+  async query<Row>(text: string, values?: unknown[]): Promise<Row[]> {
+    if (this.failure) throw unavailable(this.failure);
+    try {
+      // Text with several statements gives one result for each.
+      const results = (await this.client.query(text, values)) as pg.QueryResult | pg.QueryResult[];
+      return ((Array.isArray(results) ? results.at(-1) : results)?.rows ?? []) as Row[];
+    } catch (error) {
+      if (!isOutage(error)) throw error;
+      this.failure = error;
+      throw unavailable(error);
+    }
+  }
+
+  /** PostgreSQL answers `COMMIT` with a silent rollback when an earlier error was swallowed. */
+  async commit(): Promise<void> {
+    await this.query('SELECT 1; COMMIT');
+  }
+
+  release(): void {
+    this.client.release(this.failure !== undefined);
+    if (this.failure === undefined) this.client.off('error', this.onError);
+  }
+}
+
+export class PooledDatabase implements Database {
+  private readonly pool: pg.Pool;
+  private closed: Promise<void> | undefined;
+
+  constructor(
+    readonly orm: DataSource,
+    private readonly hints: Hints,
+    /** Present for the embedded database, which ends with this process. */
+    private readonly stopServer?: () => Promise<void>,
+  ) {
+    this.pool = poolOf(orm);
+  }
+
+  get embedded(): boolean {
+    return this.stopServer !== undefined;
+  }
+
+  query<Row>(text: string, values?: unknown[]): Promise<Row[]> {
+    return this.borrow((loan) => loan.query<Row>(text, values));
+  }
+
+  transaction<T>(work: (sql: Sql) => Promise<T>, options: TransactionOptions = {}): Promise<T> {
+    const { idleTimeoutMs = IDLE_TRANSACTION_TIMEOUT_MS, snapshot = false } = options;
+    const begin = `BEGIN ISOLATION LEVEL ${snapshot ? 'REPEATABLE READ READ ONLY' : 'READ COMMITTED'}`;
+    const limit = this.embedded ? '' : `; SET LOCAL idle_in_transaction_session_timeout = ${idleTimeoutMs}`;
+    return this.borrow(async (loan) => {
+      try {
+        await loan.query(begin + limit);
+        const result = await work(loan);
+        await loan.commit();
+        return result;
+      } catch (error) {
+        await loan.query('ROLLBACK').catch(() => undefined);
+        throw error;
+      }
+    });
+  }
+
+  notify(channel: string): void {
+    this.hints.notify(channel);
+  }
+
+  listen(channel: string, listener: HintListener): () => void {
+    return this.hints.listen(channel, listener);
+  }
+
+  close(): Promise<void> {
+    return (this.closed ??= this.shutDown());
+  }
+
+  private async shutDown(): Promise<void> {
+    await this.hints.close();
+    await this.orm.destroy();
+    await this.stopServer?.();
+  }
+
+  private async borrow<T>(work: (loan: Loan) => Promise<T>): Promise<T> {
+    const client = await this.pool.connect().catch((error: unknown) => Promise.reject(unavailable(error)));
+    const loan = new Loan(client);
+    try {
+      return await work(loan);
+    } finally {
+      loan.release();
+    }
+  }
+}

@@ -1,0 +1,3 @@
+export default async function tearDownPostgres() {
+  await globalThis.candorTestPostgres?.stop();
+}

@@ -1,0 +1,36 @@
+import { randomBytes } from 'node:crypto';
+import { describe } from '@jest/globals';
+import pg from 'pg';
+
+export interface TestDatabase {
+  url: string;
+  drop(): Promise<void>;
+}
+
+/** Given by the developer, or by `postgres-setup.js` when it could start a server. */
+const serverUrl = process.env.CANDOR_TEST_DATABASE_URL;
+
+export const hasPostgres = Boolean(serverUrl);
+export const describeWithPostgres = hasPostgres ? describe : describe.skip;
+
+export async function queryOnce(url: string, text: string, values?: unknown[]) {
+  const client = new pg.Client(url);
+  await client.connect();
+  try {
+    return (await client.query(text, values)).rows;
+  } finally {
+    await client.end();
+  }
+}
+
+export async function createTestDatabase(): Promise<TestDatabase> {
+  if (!serverUrl) throw new Error('No PostgreSQL is running: put this test inside describeWithPostgres');
+  const name = `candor_test_${randomBytes(6).toString('hex')}`;
+  await queryOnce(serverUrl, `CREATE DATABASE ${name}`);
+  const url = new URL(serverUrl);
+  url.pathname = `/${name}`;
+  return {
+    url: url.href,
+    drop: async () => void (await queryOnce(serverUrl, `DROP DATABASE IF EXISTS ${name} WITH (FORCE)`)),
+  };
+}
