@@ -1,9 +1,72 @@
+import type { Deadlines } from '../runtime/deadlines.js';
+import type { Instant } from '../time.js';
+import type { Note, Readiness } from './note.js';
+
 /** What every observed object has. An observation holds no field that changes while its object is at rest. */
 interface ObservedObject {
   uid: string;
   kind: string;
   name: string;
+  /** On the cluster's clock, as are all times in an observation. */
+  createdAt?: Instant;
 }
+
+/** A controller's own tally. It is sent only where the pods themselves cannot be seen. */
+export interface ReplicaCounts {
+  total: number;
+  updated: number;
+  ready: number;
+}
+
+/** A workload that keeps a number of pods running. */
+export interface ReplicasControl {
+  type: 'replicas';
+  wanted: number;
+  /** Its controller has not yet seen this generation. */
+  unseen?: boolean;
+  /** What would make a change wait for a person. */
+  hold?: 'ROLLOUT_PAUSED' | 'PARTITIONED' | 'AWAITING_POD_DELETION';
+  /** How many pods a partition keeps on their old template. */
+  partition?: number;
+  /** The controller says that the current template once rolled out in full. */
+  completed?: boolean;
+  /** Why it cannot create pods. */
+  rejection?: Note;
+  /** The controller has given up on the current template. */
+  stalled?: Note;
+  /** The controller has steps left that its pods do not show, as in a canary. */
+  unfinished?: boolean;
+  minReadyMs?: number;
+  counts?: ReplicaCounts;
+}
+
+export interface RunResult extends Note {
+  succeeded: boolean;
+}
+
+export interface JobControl {
+  type: 'job';
+  suspended?: boolean;
+  rejection?: Note;
+  result?: RunResult;
+}
+
+export interface ScheduleControl {
+  type: 'schedule';
+  suspended?: boolean;
+  rejection?: Note;
+  /** The latest finished run of which a trace is left. */
+  result?: RunResult;
+}
+
+/** An object that is judged by what its own status says. */
+export interface ReportedControl {
+  type: 'reported';
+  readiness: Readiness;
+}
+
+/** What a workload wants and how far its controller has come, in the same terms for every kind. */
+export type Control = ReplicasControl | JobControl | ScheduleControl | ReportedControl | { type: 'pod' };
 
 /** An object that a revision binds to: one that makes pods, or one that stands alone as a deployment. */
 export interface WorkloadObservation extends ObservedObject {
@@ -27,11 +90,17 @@ export interface WorkloadObservation extends ObservedObject {
   /** The Helm release or Argo CD application. */
   release?: string;
   deleting?: boolean;
+  /** When the current template was first rolled out. */
+  changedAt?: Instant;
+  /** From the annotations `candor/deadline-…`. */
+  deadlines?: Partial<Deadlines>;
+  control: Control;
 }
 
 /** A route, a claim, or any other object that counts toward a deployment. */
 export interface SupportObservation extends ObservedObject {
   role: 'route' | 'support';
+  readiness: Readiness;
 }
 
 export type ResourceObservation = WorkloadObservation | SupportObservation;

@@ -1,0 +1,83 @@
+import type { Instant } from '../time.js';
+import { isFinished } from './pod-cause.js';
+import type { TrackedPod } from './tracked-pod.js';
+
+/** The unfinished pods of one template. */
+export interface PodGroup {
+  /** Pods that are ready, settled and faultless. Time cannot change that, so they are only counted. */
+  settled: number;
+  open: Set<TrackedPod>;
+}
+
+interface WorkloadPods {
+  groups: Map<string, PodGroup>;
+  /** What `settled` was counted under. */
+  basis?: { settleMs: number; now: Instant };
+}
+
+const NO_GROUPS: ReadonlyMap<string, PodGroup> = new Map();
+
+/** A deployment's pods, arranged so that judging costs nothing for the settled ones. */
+export class PodIndex {
+  private readonly byUid = new Map<string, TrackedPod>();
+  private readonly byWorkload = new Map<string, WorkloadPods>();
+
+  get size(): number {
+    return this.byUid.size;
+  }
+
+  get(uid: string): TrackedPod | undefined {
+    return this.byUid.get(uid);
+  }
+
+  uids(): MapIterator<string> {
+    return this.byUid.keys();
+  }
+
+  values(): MapIterator<TrackedPod> {
+    return this.byUid.values();
+  }
+
+  set(tracked: TrackedPod): void {
+    const { uid, workloadUid, templateKey } = tracked.pod;
+    this.delete(uid);
+    this.byUid.set(uid, tracked);
+    if (isFinished(tracked.pod)) return;
+    const workload: WorkloadPods = this.byWorkload.get(workloadUid) ?? { groups: new Map() };
+    const group = workload.groups.get(templateKey) ?? { settled: 0, open: new Set() };
+    group.open.add(tracked);
+    workload.groups.set(templateKey, group);
+    this.byWorkload.set(workloadUid, workload);
+  }
+
+  delete(uid: string): void {
+    const tracked = this.byUid.get(uid);
+    this.byUid.delete(uid);
+    if (!tracked || isFinished(tracked.pod)) return;
+    const { workloadUid, templateKey } = tracked.pod;
+    const groups = this.byWorkload.get(workloadUid)?.groups;
+    const group = groups?.get(templateKey);
+    if (!groups || !group) return;
+    if (!group.open.delete(tracked)) group.settled -= 1;
+    if (group.settled + group.open.size === 0) groups.delete(templateKey);
+    if (groups.size === 0) this.byWorkload.delete(workloadUid);
+  }
+
+  /** One workload's pods by template. The counts are a cache: they are dropped when their basis no longer holds. */
+  groupsOf(workloadUid: string, settleMs: number, now: Instant): ReadonlyMap<string, PodGroup> {
+    const workload = this.byWorkload.get(workloadUid);
+    if (!workload) return NO_GROUPS;
+    const { basis } = workload;
+    if (basis && (basis.settleMs !== settleMs || now < basis.now)) this.reopen(workloadUid, workload);
+    workload.basis = { settleMs, now };
+    return workload.groups;
+  }
+
+  private reopen(workloadUid: string, { groups }: WorkloadPods): void {
+    for (const group of groups.values()) group.settled = 0;
+    for (const tracked of this.byUid.values()) {
+      const { pod } = tracked;
+      if (pod.workloadUid === workloadUid && !isFinished(pod)) groups.get(pod.templateKey)?.open.add(tracked);
+    }
+  }
+}

@@ -1,0 +1,144 @@
+import type { PodObservation } from '../observations/pod.js';
+import type { BlindSpot } from '../observations/report.js';
+import type { ResourceObservation } from '../observations/resource.js';
+import type { Stage } from '../status/vocabulary.js';
+import type { Instant } from '../time.js';
+import { PodIndex } from './pod-index.js';
+import { dateOf, type Sighting } from './sighting.js';
+import { trackPod, type TrackedPod } from './tracked-pod.js';
+import { trackResource, type TrackedResource } from './tracked-resource.js';
+
+export type { Sighting, TrackedPod };
+
+/** A fault that was shown. It stands until the revision gets past its stage. */
+export interface ShownFault {
+  stage: Stage;
+  reason: string;
+  since: Instant;
+  failed: boolean;
+  timedOut: boolean;
+}
+
+/** What is remembered of the desired revision. */
+export interface RevisionMemory {
+  /** Whether any of it was seen live. If none was, Kubernetes' own record stands in for its history. */
+  watched: boolean;
+  wasRunning: boolean;
+  /** No deadline counts from before this: the revision's start, or the last time that a new pod became ready. */
+  progressAt: Instant;
+  /** When it began, if that was seen live. */
+  beganAt: Instant;
+  /** By workload UID. */
+  faults: Record<string, ShownFault>;
+}
+
+export interface SavedRuntime {
+  /** Sorted by UID, so that their order is the same however they were stored. */
+  resources: TrackedResource[];
+  blindSpots: BlindSpot[];
+  blindSpotsEventId: string | null;
+  lastPodEventId: string | null;
+  /** When a pod was last removed or ended. A shortage of pods is no older than that. */
+  podLostAt: Instant;
+  revision: RevisionMemory;
+}
+
+/** All that the agent has reported of one deployment. */
+export interface Runtime extends SavedRuntime {
+  pods: PodIndex;
+}
+
+const newRevision = (beganAt: Instant, watched: boolean): RevisionMemory => ({
+  watched,
+  wasRunning: false,
+  progressAt: beganAt,
+  beganAt,
+  faults: {},
+});
+
+export function emptyRuntime(): Runtime {
+  return {
+    resources: [],
+    blindSpots: [],
+    blindSpotsEventId: null,
+    lastPodEventId: null,
+    podLostAt: 0,
+    revision: newRevision(0, false),
+    pods: new PodIndex(),
+  };
+}
+
+/** Tracked resources and shown faults are replaced and never changed, so a shallow copy shares nothing that moves. */
+function copyOf(saved: SavedRuntime): SavedRuntime {
+  return {
+    resources: [...saved.resources],
+    blindSpots: saved.blindSpots,
+    blindSpotsEventId: saved.blindSpotsEventId,
+    lastPodEventId: saved.lastPodEventId,
+    podLostAt: saved.podLostAt,
+    revision: { ...saved.revision, faults: { ...saved.revision.faults } },
+  };
+}
+
+export const saveRuntime = (runtime: Runtime): SavedRuntime => copyOf(runtime);
+
+export function restoreRuntime(saved: SavedRuntime, pods: Iterable<TrackedPod>): Runtime {
+  const runtime = { ...copyOf(saved), pods: new PodIndex() };
+  for (const tracked of pods) runtime.pods.set(tracked);
+  return runtime;
+}
+
+export function observeResource(runtime: Runtime, resource: ResourceObservation, sighting: Sighting): void {
+  const { resources } = runtime;
+  const found = resources.findIndex((tracked) => tracked.resource.uid >= resource.uid);
+  const index = found < 0 ? resources.length : found;
+  const before = resources[index]?.resource.uid === resource.uid ? resources[index] : undefined;
+  resources.splice(index, before ? 1 : 0, trackResource(before, resource, sighting));
+  if (!sighting.snapshot) runtime.revision.watched = true;
+}
+
+export function removeResource(runtime: Runtime, uid: string, _sighting: Sighting): void {
+  runtime.resources = runtime.resources.filter(({ resource }) => resource.uid !== uid);
+  delete runtime.revision.faults[uid];
+}
+
+export function observePod(runtime: Runtime, pod: PodObservation, sighting: Sighting): void {
+  const before = runtime.pods.get(pod.uid);
+  const tracked = trackPod(before, pod, sighting);
+  runtime.pods.set(tracked);
+  runtime.lastPodEventId = sighting.eventId;
+  const { revision } = runtime;
+  if (!sighting.snapshot) revision.watched = true;
+  if (pod.ready && !before?.wasReady && !tracked.cause) {
+    revision.progressAt = Math.max(revision.progressAt, tracked.since);
+  }
+  if (isLeaving(pod) && !(before && isLeaving(before.pod))) {
+    runtime.podLostAt = Math.max(runtime.podLostAt, dateOf(sighting, pod.readyChangedAt));
+  }
+}
+
+const isLeaving = (pod: PodObservation): boolean => pod.terminating === true || pod.phase === 'Failed';
+
+export function removePod(runtime: Runtime, uid: string, sighting: Sighting): void {
+  runtime.pods.delete(uid);
+  runtime.lastPodEventId = sighting.eventId;
+  runtime.podLostAt = Math.max(runtime.podLostAt, sighting.at);
+}
+
+export function setBlindSpots(runtime: Runtime, spots: BlindSpot[], sighting: Sighting): void {
+  runtime.blindSpots = spots;
+  runtime.blindSpotsEventId = sighting.eventId;
+}
+
+/** Forgets what was concluded about the previous revision. The evidence stays. */
+export function beginRevision(runtime: Runtime, sighting: Sighting): void {
+  const { progressAt } = runtime.revision;
+  runtime.revision = sighting.snapshot
+    ? { ...newRevision(0, false), progressAt }
+    : newRevision(sighting.at, true);
+}
+
+export const resourcesOf = (runtime: Runtime): ResourceObservation[] =>
+  runtime.resources.map(({ resource }) => resource);
+
+export const blindSpotsOf = (runtime: Runtime): BlindSpot[] => runtime.blindSpots;

@@ -1,0 +1,96 @@
+import type { PodObservation } from '../observations/pod.js';
+import { type Instant, SECOND_MS } from '../time.js';
+import { causeOf, isExitReason, type PodReason, restartsOf, specificity } from './pod-cause.js';
+import { dateOf, type Sighting } from './sighting.js';
+
+/** How far a pod has come. `IMAGE_PULL` covers all that its node does before a container runs. */
+export type Step = 'SCHEDULING' | 'IMAGE_PULL' | 'STARTUP' | 'READINESS';
+
+/** A pod, and what its earlier observations showed. It changes only when the pod is observed. */
+export interface TrackedPod {
+  pod: PodObservation;
+  eventId: string;
+  step: Step;
+  /** When it reached that step, or last became ready, stopped being ready or restarted. */
+  since: Instant;
+  cause?: { reason: PodReason; since: Instant };
+  wasReady?: boolean;
+}
+
+/** The kubelet writes a new pod's first `Ready: False` within this time of taking it on. */
+const FIRST_STATUS_MS = 2 * SECOND_MS;
+
+export function trackPod(
+  before: TrackedPod | undefined,
+  pod: PodObservation,
+  sighting: Sighting,
+): TrackedPod {
+  const step = stepOf(pod);
+  const tracked: TrackedPod = {
+    pod,
+    eventId: sighting.eventId,
+    step,
+    since: dateOf(sighting, changedAt(pod, step)),
+  };
+  if (before && before.step === step && !readinessChanged(before.pod, pod)) tracked.since = before.since;
+  if (pod.ready || (before ? before.wasReady : lostReadiness(pod))) tracked.wasReady = true;
+  const cause = steadyCause(before, tracked, sighting);
+  if (cause) tracked.cause = cause;
+  return tracked;
+}
+
+function stepOf(pod: PodObservation): Step {
+  if (pod.phase !== 'Pending') return 'READINESS';
+  if (pod.node === undefined) return 'SCHEDULING';
+  const initialising = pod.containers.some(({ role, state, exit }) => role && (state !== 'waiting' || exit));
+  return initialising ? 'STARTUP' : 'IMAGE_PULL';
+}
+
+function readinessChanged(before: PodObservation, pod: PodObservation): boolean {
+  if (before.ready !== pod.ready || restartsOf(before) !== restartsOf(pod)) return true;
+  return pod.ready && before.readyChangedAt !== pod.readyChangedAt;
+}
+
+function changedAt(pod: PodObservation, step: Step): Instant | undefined {
+  if (step !== 'READINESS') return pod.startedAt ?? pod.createdAt;
+  const latest = Math.max(pod.readyChangedAt ?? 0, ...pod.containers.map(({ startedAt }) => startedAt ?? 0));
+  // A ready pod that bears no time at all has nothing to be waited out.
+  return latest > 0 || pod.ready ? latest : pod.createdAt;
+}
+
+function lostReadiness({ readyChangedAt, startedAt, containers }: PodObservation): boolean {
+  if (readyChangedAt === undefined || startedAt === undefined) return false;
+  const ran = containers.some(
+    (container) => container.exit ?? (container.startedAt ?? Infinity) < readyChangedAt,
+  );
+  return ran && readyChangedAt - startedAt > FIRST_STATUS_MS;
+}
+
+/** Kubernetes flips between words for one fault, and its Events expire. Neither is a change of cause. */
+function steadyCause(
+  before: TrackedPod | undefined,
+  now: TrackedPod,
+  sighting: Sighting,
+): TrackedPod['cause'] {
+  const { pod } = now;
+  const seen = causeOf(pod);
+  const known = before?.cause;
+  if (!seen) return known && before.step === now.step && isUnchangedWait(before.pod, pod) ? known : undefined;
+  if (known?.reason === seen.reason) return known;
+  const bothExits = known && isExitReason(known.reason) && isExitReason(seen.reason);
+  if (bothExits && specificity(known.reason) > specificity(seen.reason) && !isNewSpell(seen.container))
+    return known;
+  const began = seen.note.at ?? pod.readyChangedAt ?? pod.startedAt ?? pod.createdAt;
+  return { reason: seen.reason, since: dateOf(sighting, began) };
+}
+
+function isUnchangedWait(before: PodObservation, pod: PodObservation): boolean {
+  if (pod.phase !== 'Pending') return false;
+  return pod.containers.every(({ state }, index) => state === before.containers[index]?.state);
+}
+
+/** The kubelet forgets a container's crashes once it has run this long, and so does Candor. */
+export const STABLE_RUN_MS = 600 * SECOND_MS;
+
+const isNewSpell = (container: PodObservation['containers'][number] | undefined): boolean =>
+  (container?.exit?.ranMs ?? 0) >= STABLE_RUN_MS;

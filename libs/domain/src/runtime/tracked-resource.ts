@@ -1,0 +1,74 @@
+import type { Note } from '../observations/note.js';
+import type { ResourceObservation, RunResult, WorkloadObservation } from '../observations/resource.js';
+import type { Instant } from '../time.js';
+import { dateOf, type Sighting } from './sighting.js';
+
+/** A resource, and what its earlier observations showed. */
+export interface TrackedResource<Resource extends ResourceObservation = ResourceObservation> {
+  resource: Resource;
+  eventId: string;
+  /** When a workload's generation or wanted count, or any object's own readiness, last changed. */
+  since: Instant;
+  /** It outlasts the moment after a scaling, in which the controller has not named the template again. */
+  templateKey?: string;
+  rejectedSince?: Instant;
+  stalledSince?: Instant;
+  /** It outlasts the Job that it came from. */
+  lastRun?: RunResult;
+}
+
+export type TrackedWorkload = TrackedResource<WorkloadObservation>;
+
+export const isWorkload = (tracked: TrackedResource): tracked is TrackedWorkload =>
+  tracked.resource.role === 'workload';
+
+export function trackResource(
+  before: TrackedResource | undefined,
+  resource: ResourceObservation,
+  sighting: Sighting,
+): TrackedResource {
+  const unchanged = before && signature(before.resource) === signature(resource);
+  const since = unchanged ? before.since : dateOf(sighting, changedAt(resource));
+  const tracked: TrackedResource = { resource, eventId: sighting.eventId, since };
+  if (resource.role !== 'workload') return tracked;
+
+  const previous = before && isWorkload(before) ? before : undefined;
+  const sameTemplate = previous?.resource.templateHash === resource.templateHash ? previous : undefined;
+  const templateKey = resource.templateKey ?? sameTemplate?.templateKey;
+  if (templateKey !== undefined) tracked.templateKey = templateKey;
+
+  const { control } = resource;
+  const began = (note: Note): Instant =>
+    dateOf(sighting, note.at ?? resource.changedAt ?? resource.createdAt);
+  if ('rejection' in control && control.rejection) {
+    tracked.rejectedSince = sameTemplate?.rejectedSince ?? began(control.rejection);
+  }
+  if (control.type === 'replicas' && control.stalled) {
+    tracked.stalledSince = previous?.stalledSince ?? began(control.stalled);
+  }
+  const lastRun = control.type === 'schedule' ? laterRun(previous?.lastRun, control.result) : undefined;
+  if (lastRun) tracked.lastRun = lastRun;
+  return tracked;
+}
+
+function signature(resource: ResourceObservation): string {
+  if (resource.role !== 'workload') return resource.readiness.state;
+  const { control, generation } = resource;
+  if (control.type === 'reported') return `${generation} ${control.readiness.state}`;
+  return control.type === 'replicas' ? `${generation} ${control.wanted}` : `${generation}`;
+}
+
+function changedAt(resource: ResourceObservation): Instant | undefined {
+  if (resource.role !== 'workload') return resource.readiness.at ?? resource.createdAt;
+  const { control } = resource;
+  if (control.type === 'reported') return control.readiness.at;
+  // Nothing in a snapshot says when a generation that its controller has not seen was written.
+  return control.type === 'replicas' && control.unseen
+    ? undefined
+    : (resource.changedAt ?? resource.createdAt);
+}
+
+function laterRun(known: RunResult | undefined, seen: RunResult | undefined): RunResult | undefined {
+  if (!known || !seen) return seen ?? known;
+  return (seen.at ?? 0) >= (known.at ?? 0) ? seen : known;
+}
