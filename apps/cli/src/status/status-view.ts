@@ -1,0 +1,127 @@
+import { printable } from '#domain/text/printable';
+import type { Instant } from '#domain/time';
+import type { DeploymentStatus } from '#sdk/types';
+import { paint, stateColour } from '../output/colour.js';
+import { oneLine } from '../output/print.js';
+import { type Cell, formatTable } from '../output/table.js';
+import { formatAge, formatTime } from '../output/time.js';
+
+type Field = [label: string, text: string | null | undefined | false];
+
+const LABEL_WIDTH = 12;
+const RESOURCE_LIMIT = 12;
+
+export const podCount = ({ podsReady, podsWanted }: DeploymentStatus): string | null =>
+  podsWanted === null ? null : `${podsReady ?? 0}/${podsWanted}`;
+
+export function statusTable(statuses: DeploymentStatus[], now: Instant): string[] {
+  const rows = statuses.map((status): Cell[] => [
+    status.id,
+    { text: status.phase, colour: stateColour(status.phase) },
+    { text: status.health, colour: stateColour(status.health) },
+    // A count that is no longer proven must not look like one that is.
+    status.freshness === 'STALE' ? '?' : podCount(status),
+    revisions(status),
+    formatAge(status.since, now),
+    [status.reason, status.lastKnownPhase && `(was ${status.lastKnownPhase})`].filter(Boolean).join(' '),
+  ]);
+  return formatTable(['DEPLOYMENT', 'PHASE', 'HEALTH', 'READY', 'REVISION', 'SINCE', 'REASON'], rows);
+}
+
+/** One deployment in full: the verdict, what to do, and the evidence. */
+export function statusDetail(status: DeploymentStatus, now: Instant): string[] {
+  return [
+    `${paint('bold', oneLine(status.id))}  ${verdict(status)}`,
+    `  ${oneLine(status.message)}`,
+    '',
+    ...formatFields([...adviceFields(status), ...evidenceFields(status, now)]),
+  ];
+}
+
+/** The cause and the next action alone. */
+export function statusAdvice(status: DeploymentStatus): string[] {
+  return [`  ${oneLine(status.message)}`, ...formatFields(adviceFields(status))];
+}
+
+export function verdict(
+  { phase, stage, reason }: Pick<DeploymentStatus, 'phase' | 'stage' | 'reason'>,
+  stream: NodeJS.WriteStream = process.stdout,
+): string {
+  const parts = [
+    paint(stateColour(phase), phase, stream),
+    reason && oneLine(reason),
+    stage && `(${stage.toLowerCase().replace('_', ' ')})`,
+  ];
+  return parts.filter(Boolean).join(' ');
+}
+
+function revisions({ desiredRevision, servingRevision }: DeploymentStatus): string {
+  const behind = servingRevision !== null && servingRevision !== desiredRevision;
+  return behind ? `${desiredRevision} (${servingRevision} serves)` : String(desiredRevision);
+}
+
+function adviceFields(status: DeploymentStatus): Field[] {
+  const { nextAction, nextActionOwner, retrySafe, operator } = status;
+  return [
+    ['Next', nextAction],
+    ['Whose move', nextActionOwner && (nextActionOwner === 'USER' ? "the app's team" : 'the platform team')],
+    ['Retry', retrySafe !== null && (retrySafe ? 'safe' : 'not safe, or no use, until the cause is fixed')],
+    ['Not known', status.unknowns.join('\n')],
+    ['Log', status.logUrl],
+    ['Expected', operator?.expectedEvidence],
+    ['Fails at', operator?.deadline && formatTime(operator.deadline)],
+    ['Detail', operator?.rawText],
+  ];
+}
+
+function evidenceFields(status: DeploymentStatus, now: Instant): Field[] {
+  const { operator, observedAt, unaccountedChange: change } = status;
+  const pods = podCount(status);
+  const stale = status.freshness === 'STALE';
+  return [
+    ['Health', status.health],
+    ['Last known', status.lastKnownPhase],
+    ['Since', `${formatTime(status.since)} (${formatAge(status.since, now)})`],
+    ['Revision', revisions(status)],
+    ['Pods', pods && `${pods} ready, ${status.podsTotal ?? 0} in all${stale ? ', when last seen' : ''}`],
+    [
+      'Conditions',
+      status.conditions.map(({ reason, pods }) => (pods > 0 ? `${reason} ×${pods}` : reason)).join(', '),
+    ],
+    ['Resources', resourceLines(status).join('\n')],
+    ['Stack', status.stack],
+    ['Worker', operator?.leaseHolder && `${operator.leaseHolder}, attempt ${operator.attempt ?? 1}`],
+    [
+      'Changed',
+      change &&
+        `outside any intent at ${formatTime(change.at)}${change.manager ? `, by ${change.manager}` : ''}`,
+    ],
+    ['Repair', status.repairSuspended && 'suspended'],
+    ['Removed', status.removed && 'it has left the lists, and its history stays'],
+    [
+      'Evidence',
+      observedAt
+        ? `${stale ? 'stale' : 'fresh'}, ${formatAge(observedAt, now)} old`
+        : 'none from the cluster yet',
+    ],
+  ];
+}
+
+function resourceLines({ resources }: DeploymentStatus): string[] {
+  const worstFirst = resources.toSorted((a, b) => Number(a.ready === true) - Number(b.ready === true));
+  const lines = worstFirst.slice(0, RESOURCE_LIMIT).map(({ kind, name, ready, reason }) => {
+    const state = ready === null ? 'unknown' : ready ? 'ready' : 'not ready';
+    return oneLine(`${kind}/${name}: ${state}${reason ? ` (${reason})` : ''}`);
+  });
+  return resources.length > RESOURCE_LIMIT
+    ? [...lines, `and ${resources.length - RESOURCE_LIMIT} more`]
+    : lines;
+}
+
+function formatFields(fields: Field[]): string[] {
+  return fields.flatMap(([label, text]) =>
+    (text ? printable(text).trimEnd().split('\n') : []).map(
+      (line, index) => `  ${paint('dim', (index === 0 ? label : '').padEnd(LABEL_WIDTH))}${oneLine(line)}`,
+    ),
+  );
+}
