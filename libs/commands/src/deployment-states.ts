@@ -8,7 +8,7 @@ import { deploymentStream, parseStream } from '#domain/events/streams';
 import type { EventLog } from '#events/event-log';
 
 /** In pods and revisions, with a few more for each deployment. It keeps a cache near 60 MB. */
-const CACHE_CAPACITY = 40_000;
+export const CACHE_CAPACITY = 40_000;
 const SCAN_PAGE_EVENTS = 2000;
 
 /** States that the projector saved. They may lag, so the log always has the last word. */
@@ -29,17 +29,17 @@ export class UnfoldableStream extends CandorError {
   }
 }
 
-export function createStateCache(): LRUCache<string, DeploymentState> {
-  return new LRUCache({
-    maxSize: CACHE_CAPACITY,
-    sizeCalculation: (state) =>
-      Math.min(CACHE_CAPACITY / 2, 4 + state.runtime.pods.size + state.revisions.size),
-  });
+/** A state's share of `CACHE_CAPACITY`. Even the largest fits, as it is the dearest to load. */
+export function weightOf(state: DeploymentState): number {
+  return Math.min(CACHE_CAPACITY / 2, 4 + state.runtime.pods.size + state.revisions.size);
 }
 
 /** The true state of deployments: what was saved, plus the events after it. */
 export class DeploymentStates {
-  private readonly cache = createStateCache();
+  private readonly cache = new LRUCache<string, DeploymentState>({
+    maxSize: CACHE_CAPACITY,
+    sizeCalculation: weightOf,
+  });
 
   constructor(
     private readonly log: EventLog,

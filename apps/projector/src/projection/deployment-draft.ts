@@ -1,0 +1,213 @@
+import type { Cause, Changes, Row } from '#database/read-models/rows';
+import type { ProjectedDeployment, StateDocument } from '#database/read-models/saved-states';
+import { type Effects, evolve } from '#domain/deployment/evolve';
+import type { DeploymentFact } from '#domain/deployment/facts';
+import { applyTarget, nextDeadlines, openWork, templateRevisions } from '#domain/deployment/queries';
+import { type DeploymentState, saveDeployment } from '#domain/deployment/state';
+import type { RecordedEvent } from '#domain/events/envelope';
+import { splitDeploymentId } from '#domain/identifiers';
+import { viewPod } from '#domain/runtime/pod-view';
+import { blindSpotsOf } from '#domain/runtime/runtime';
+import { RULES_VERSION } from '#domain/status/rules-version';
+import type { Status } from '#domain/status/status';
+import { isTransition, lapseBefore, unfoldableStatus } from '#domain/status/transition';
+import type { Instant } from '#domain/time';
+import type { Tallies } from './tallies.js';
+
+const MAX_CAUSING_EVENTS = 20;
+/** Sorts the lapse of a lease before the statuses of the event that revealed it. */
+const LAPSE_STEP = -1;
+
+/** One deployment during one batch: it folds events, and remembers which rows they touched. */
+export class DeploymentDraft {
+  private readonly isNew: boolean;
+  private readonly statusBefore: Status | null;
+  private readonly pods = new Set<string>();
+  private readonly revisions = new Set<number>();
+  private version = 0;
+  /** The last history row's status as JSON, to spare serialising it again. */
+  private serialized: { status: Status; json: string } | null = null;
+
+  constructor(
+    readonly id: string,
+    readonly deployment: ProjectedDeployment,
+    private readonly changes: Changes,
+  ) {
+    this.isNew = deployment.state?.version === 0;
+    this.statusBefore = deployment.status;
+  }
+
+  /** Returns the error if the event cannot be folded. The deployment then reads `UNKNOWN` until a rebuild. */
+  fold(event: RecordedEvent): Error | null {
+    const { deployment } = this;
+    this.version = event.version;
+    if (!deployment.state) return null;
+    if (deployment.openDecision.push(event.id) > MAX_CAUSING_EVENTS) deployment.openDecision.splice(-2, 1);
+    try {
+      if (event.version !== deployment.state.version + 1) {
+        throw new Error(`Version ${event.version} follows version ${deployment.state.version}`);
+      }
+      this.note(event, evolve(deployment.state, event as RecordedEvent<DeploymentFact>));
+      return null;
+    } catch (thrown) {
+      const error = thrown instanceof Error ? thrown : new Error(String(thrown));
+      deployment.state = null;
+      const failed = unfoldableStatus(this.id, deployment.status, event.recordedAt, {
+        id: event.id,
+        error: error.message,
+      });
+      this.record(event, event.recordedAt, 0, failed);
+      return error;
+    } finally {
+      if (event.endsDecision) deployment.openDecision = [];
+    }
+  }
+
+  /** Adds this deployment's rows to the batch. */
+  finish(tallies: Tallies): void {
+    const { id, deployment, changes } = this;
+    const { state, status } = deployment;
+    const rows = this.isNew ? changes.inserted : changes.upserted;
+    const { cluster } = splitDeploymentId(id);
+
+    this.writeWork(cluster);
+    rows.deployment_states.push(this.stateRow(cluster));
+    if (status && status !== this.statusBefore) {
+      rows.deployments.push(this.statusRow(status));
+      tallies.move(cluster, this.statusBefore, status);
+    }
+    if (!state) return;
+
+    for (const uid of this.pods) {
+      const tracked = state.runtime.pods.get(uid);
+      if (tracked) {
+        const { name, phase, ready } = viewPod(tracked);
+        rows.pods.push({ deployment_id: id, uid, name, phase, ready, tracked: JSON.stringify(tracked) });
+      } else {
+        changes.deleted.pods.push({ deployment_id: id, uid });
+      }
+    }
+    for (const number of this.revisions) {
+      const revision = state.revisions.get(number);
+      if (!revision) continue;
+      rows.revisions.push({
+        deployment_id: id,
+        number,
+        ended_at: revision.endedAt,
+        revision: JSON.stringify(revision),
+      });
+    }
+  }
+
+  private note(event: RecordedEvent, { pod, revisions, statuses, task }: Effects): void {
+    if (pod) this.pods.add(pod);
+    for (const number of revisions) this.revisions.add(number);
+    if (statuses.length > 0) {
+      const lapse = lapseBefore(this.deployment.status, event.recordedAt);
+      if (lapse) this.record(event, lapse.at, LAPSE_STEP, lapse.status);
+    }
+    statuses.forEach((status, step) => this.record(event, event.recordedAt, step, status));
+    const { status } = this.deployment;
+    if (task && status) this.record(event, event.recordedAt, statuses.length, status, task);
+  }
+
+  private record(
+    event: RecordedEvent,
+    at: Instant,
+    step: number,
+    status: Status,
+    task?: Cause['task'],
+  ): void {
+    const { deployment } = this;
+    const previous = deployment.status;
+    const transition = task !== undefined || isTransition(previous, status);
+    const cause: Cause =
+      step === LAPSE_STEP
+        ? { actor: { kind: 'SYSTEM', name: 'clock' }, eventIds: status.operator.provenance }
+        : { actor: event.actor, eventIds: deployment.openDecision, task };
+    this.serialized = { status, json: JSON.stringify(status) };
+    deployment.status = status;
+    this.changes.inserted.status_history.push({
+      deployment_id: this.id,
+      at,
+      version: event.version,
+      step,
+      position: event.position,
+      rules_version: RULES_VERSION,
+      revision: status.desiredRevision,
+      phase: status.phase,
+      health: status.health,
+      previous_phase: previous && !previous.removed ? previous.phase : null,
+      previous_health: previous && !previous.removed ? previous.health : null,
+      transition,
+      cause: transition ? JSON.stringify(cause) : null,
+      status: this.serialized.json,
+    });
+  }
+
+  private writeWork(cluster: string): void {
+    const { id, deployment, changes } = this;
+    const work = deployment.state ? openWork(deployment.state) : [];
+    for (let slot = work.length; slot < deployment.workSlots; slot += 1) {
+      changes.deleted.work_items.push({ deployment_id: id, slot });
+    }
+    deployment.workSlots = work.length;
+    work.forEach((item, slot) =>
+      changes.upserted.work_items.push({
+        deployment_id: id,
+        slot,
+        cluster,
+        revision: item.revision,
+        kind: item.kind,
+        task: item.task,
+        attempt: item.attempt,
+        queued_at: item.queuedAt,
+        available_at: item.availableAt,
+        lease_holder: item.leaseHolder,
+        lease_expires_at: item.leaseExpiresAt,
+      }),
+    );
+  }
+
+  private stateRow(cluster: string): Row<'deployment_states'> {
+    const { state, openDecision, workSlots } = this.deployment;
+    const due = state && nextDeadlines(state);
+    const target = state && applyTarget(state);
+    const document: StateDocument = { saved: state && saveDeployment(state), openDecision, workSlots };
+    return {
+      id: this.id,
+      cluster,
+      version: this.version,
+      work_due: due?.work ?? null,
+      runtime_due: due?.runtime ?? null,
+      apply_target: target && JSON.stringify(target),
+      state: JSON.stringify(document),
+    };
+  }
+
+  private statusRow(status: Status): Row<'deployments'> {
+    const { state } = this.deployment;
+    const { cluster, namespace } = splitDeploymentId(this.id);
+    return {
+      id: this.id,
+      cluster,
+      namespace,
+      stack: status.stack,
+      phase: status.phase,
+      health: status.health,
+      removed: status.removed,
+      needs_cluster: status.needsCluster,
+      pods_blind: !state || arePodsBlind(state),
+      valid_until: status.validUntil,
+      pods_ready: status.podsReady ?? 0,
+      pods_total: status.podsTotal ?? 0,
+      conditions: status.conditions.length > 0 ? JSON.stringify(status.conditions) : null,
+      template_revisions: JSON.stringify(state ? templateRevisions(state) : {}),
+      status: this.serialized?.status === status ? this.serialized.json : JSON.stringify(status),
+    };
+  }
+}
+
+function arePodsBlind(state: DeploymentState): boolean {
+  return blindSpotsOf(state.runtime).some(({ kind, cause }) => kind === 'Pod' || cause === 'NOT_WATCHED');
+}

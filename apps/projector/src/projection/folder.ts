@@ -1,0 +1,89 @@
+import { LRUCache } from 'lru-cache';
+import { CACHE_CAPACITY, weightOf } from '#commands/deployment-states';
+import { type Changes, noChanges } from '#database/read-models/rows';
+import type { ProjectedDeployment } from '#database/read-models/saved-states';
+import type { ClusterStanding } from '#domain/cluster/standing';
+import { emptyDeployment } from '#domain/deployment/state';
+import type { RecordedEvent } from '#domain/events/envelope';
+import { parseStream } from '#domain/events/streams';
+import { ClusterDrafts } from './cluster-drafts.js';
+import { DeploymentDraft } from './deployment-draft.js';
+import { Tallies } from './tallies.js';
+
+export interface FolderSources {
+  standings: Map<string, ClusterStanding>;
+  /** Must see the rows of every batch but the last one folded. */
+  load(ids: string[]): Promise<Map<string, ProjectedDeployment>>;
+  onUnfoldable(event: RecordedEvent, error: Error): void;
+}
+
+/** Turns batches of the log into changes of the read models. Where a batch ends makes no difference to the rows. */
+export class Folder {
+  private readonly cache = new LRUCache<string, ProjectedDeployment>({
+    maxSize: CACHE_CAPACITY,
+    sizeCalculation: ({ state }) => (state ? weightOf(state) : 1),
+  });
+  /** Held apart from the cache, as its rows may still be on their way to the database. */
+  private lastBatch = new Map<string, ProjectedDeployment>();
+
+  constructor(private readonly sources: FolderSources) {}
+
+  get standings(): ReadonlyMap<string, ClusterStanding> {
+    return this.sources.standings;
+  }
+
+  async fold(events: RecordedEvent[]): Promise<Changes> {
+    const changes = noChanges();
+    const drafts = await this.openDrafts(events, changes);
+    const clusters = new ClusterDrafts(this.sources.standings, changes);
+
+    for (const event of events) {
+      const draft = drafts.get(event.stream);
+      if (draft) {
+        clusters.foldDeploymentEvent(draft.id.slice(0, draft.id.indexOf('/')), event);
+        const error = draft.fold(event);
+        if (error) this.sources.onUnfoldable(event, error);
+        continue;
+      }
+      const { kind, subject } = parseStream(event.stream);
+      if (kind === 'cluster') clusters.foldClusterEvent(subject, event);
+      else if (kind === 'confirmations') clusters.foldConfirmation(subject, event);
+      else clusters.foldSystemEvent(event);
+    }
+
+    const tallies = new Tallies();
+    this.lastBatch = new Map();
+    for (const draft of drafts.values()) {
+      draft.finish(tallies);
+      this.lastBatch.set(draft.id, draft.deployment);
+      // Setting it anew makes the cache weigh it again.
+      this.cache.delete(draft.id);
+      this.cache.set(draft.id, draft.deployment);
+    }
+    clusters.finish();
+    changes.upserted.tallies = tallies.rows();
+    return changes;
+  }
+
+  /** By stream. */
+  private async openDrafts(events: RecordedEvent[], changes: Changes): Promise<Map<string, DeploymentDraft>> {
+    const found = new Map<string, { id: string; known: ProjectedDeployment | undefined }>();
+    const missing: string[] = [];
+    for (const { stream, version } of events) {
+      if (found.has(stream)) continue;
+      const { kind, subject: id } = parseStream(stream);
+      if (kind !== 'deployment') continue;
+      const known = this.lastBatch.get(id) ?? this.cache.get(id);
+      if (!known && version > 1) missing.push(id);
+      found.set(stream, { id, known });
+    }
+    const loaded = missing.length > 0 ? await this.sources.load(missing) : undefined;
+    const drafts = new Map<string, DeploymentDraft>();
+    for (const [stream, { id, known }] of found) {
+      const deployment = known ??
+        loaded?.get(id) ?? { state: emptyDeployment(id), status: null, openDecision: [], workSlots: 0 };
+      drafts.set(stream, new DeploymentDraft(id, deployment, changes));
+    }
+    return drafts;
+  }
+}

@@ -1,0 +1,60 @@
+import { Counter } from 'prom-client';
+import { claimCheckpoint } from '#database/read-models/checkpoint';
+import { LIVE_SCHEMA, PROJECTED_CHANNEL } from '#database/read-models/rows';
+import { RULES_VERSION } from '#domain/status/rules-version';
+import { SECOND_MS } from '#domain/time';
+import type { Host } from '#host/host';
+import { Wakeup } from '#host/wakeup';
+import type { Duty } from '../duty.js';
+import { CheckpointMoved, Projection } from './projection.js';
+import { StallWatch } from './stall-watch.js';
+
+const POLL_MS = 250;
+const MAX_HEARTBEAT_MS = 5 * SECOND_MS;
+
+/** The duty that keeps the live read models current. */
+export function projectionDuty({ metrics }: Host): Duty {
+  const counter = (name: string, help: string): Counter => new Counter({ name, help, registers: [metrics] });
+  const projected = counter('candor_projected_events_total', 'Events folded into the read models');
+  const unfoldable = counter('candor_unfoldable_events_total', 'Events that could not be folded');
+
+  return async function project(host, signal, leaseToken) {
+    const { database, log, logger, settings } = host;
+    const checkpoint = await claimCheckpoint(database, leaseToken);
+    if (!checkpoint) throw new CheckpointMoved();
+    if ((checkpoint.rulesVersion ?? RULES_VERSION) !== RULES_VERSION) {
+      throw new Error(`The read models are of rules version ${checkpoint.rulesVersion}. Run: candor rebuild`);
+    }
+
+    const projection = await Projection.open({
+      sql: database,
+      log,
+      schema: LIVE_SCHEMA,
+      checkpoint,
+      onCommit: (_, events) => {
+        projected.inc(events);
+        database.notify(PROJECTED_CHANNEL);
+      },
+      onUnfoldable: ({ id, stream }, err) => {
+        unfoldable.inc();
+        logger.error(
+          { err, eventId: id, stream },
+          'An event could not be folded, so its deployment reads UNKNOWN',
+        );
+      },
+    });
+
+    const stalls = new StallWatch(host, projection);
+    const heartbeatMs = Math.min(MAX_HEARTBEAT_MS, settings.staleAfterMs / 6);
+    const wakeup = new Wakeup();
+    const stopListening = log.onAppend(wakeup.ring);
+    try {
+      while (!signal.aborted) {
+        await stalls.around(() => projection.catchUp({ signal, refreshBefore: Date.now() - heartbeatMs }));
+        await wakeup.wait(POLL_MS, signal);
+      }
+    } finally {
+      stopListening();
+    }
+  };
+}

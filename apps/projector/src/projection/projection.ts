@@ -1,0 +1,120 @@
+import type { Sql } from '#database/database';
+import type { Checkpoint } from '#database/read-models/checkpoint';
+import { readStandings } from '#database/read-models/horizon';
+import { type Changes, noChanges } from '#database/read-models/rows';
+import { loadProjected } from '#database/read-models/saved-states';
+import { writeChanges } from '#database/read-models/write-changes';
+import type { ClusterStanding } from '#domain/cluster/standing';
+import type { Position, RecordedEvent } from '#domain/events/envelope';
+import { parseStream } from '#domain/events/streams';
+import { RULES_VERSION } from '#domain/status/rules-version';
+import type { Instant } from '#domain/time';
+import type { EventLog } from '#events/event-log';
+import { Folder } from './folder.js';
+
+const BATCH_EVENTS = 2000;
+
+/** Another projector took over, or a rebuild replaced the read models. Open the projection again. */
+export class CheckpointMoved extends Error {
+  override readonly name = 'CheckpointMoved';
+}
+
+export interface ProjectionOptions {
+  sql: Sql;
+  log: Pick<EventLog, 'readAll'>;
+  schema: string;
+  /** As `claimCheckpoint` gave it. */
+  checkpoint: Checkpoint;
+  onUnfoldable?: (event: RecordedEvent, error: Error) => void;
+  onCommit?: (checkpoint: Checkpoint, events: number) => void;
+}
+
+interface Batch {
+  events: RecordedEvent[];
+  /** The log held nothing else before this instant. */
+  through: Instant;
+}
+
+/** Keeps one schema of read models up with the log. After any error its memory is ahead of the rows: discard it. */
+export class Projection {
+  private committed: Checkpoint;
+
+  private constructor(
+    private readonly options: ProjectionOptions,
+    private readonly folder: Folder,
+  ) {
+    this.committed = options.checkpoint;
+  }
+
+  static async open(options: ProjectionOptions): Promise<Projection> {
+    const { sql, schema, onUnfoldable = () => undefined } = options;
+    const standings = await readStandings(sql, schema);
+    return new Projection(
+      options,
+      new Folder({ standings, onUnfoldable, load: (ids) => loadProjected(sql, ids, schema) }),
+    );
+  }
+
+  get checkpoint(): Checkpoint {
+    return this.committed;
+  }
+
+  get standings(): ReadonlyMap<string, ClusterStanding> {
+    return this.folder.standings;
+  }
+
+  /**
+   * Projects until the head of the log, reading, folding and writing successive batches at the same time.
+   * With nothing to project, it records that the read models are current, if they last said so before `refreshBefore`.
+   */
+  async catchUp({
+    signal,
+    refreshBefore = 0,
+  }: { signal?: AbortSignal; refreshBefore?: Instant } = {}): Promise<void> {
+    let writing = Promise.resolve();
+    let reading: Promise<Batch> | null = this.read(this.committed.position);
+    try {
+      while (reading) {
+        const batch: Batch = await reading;
+        const last = batch.events.at(-1);
+        const more = last && batch.events.length === BATCH_EVENTS && !signal?.aborted;
+        reading = more ? handled(this.read(last.position)) : null;
+        const changes = last ? await this.folder.fold(batch.events) : noChanges();
+        await writing;
+        if (last || this.committed.projectedThrough < refreshBefore)
+          writing = handled(this.commit(batch, changes));
+      }
+    } finally {
+      await writing;
+    }
+  }
+
+  private async read(after: Position | null): Promise<Batch> {
+    const startedAt = Date.now();
+    const events = await this.options.log.readAll(after, BATCH_EVENTS);
+    const cut = events.length === BATCH_EVENTS ? events.at(-1) : undefined;
+    return { events, through: Math.min(startedAt, cut?.recordedAt ?? Infinity) };
+  }
+
+  private async commit({ events, through }: Batch, changes: Changes): Promise<void> {
+    const { sql, schema, onCommit } = this.options;
+    const from = this.committed;
+    const lasting = events.findLast(({ stream }) => parseStream(stream).kind !== 'confirmations');
+    const to: Checkpoint = {
+      position: events.at(-1)?.position ?? from.position,
+      eventId: lasting?.id ?? from.eventId,
+      projectedThrough: Math.max(from.projectedThrough, through),
+      rulesVersion: RULES_VERSION,
+      writer: from.writer,
+    };
+    if (!(await writeChanges(sql, schema, { from, to, changes }))) throw new CheckpointMoved();
+    this.committed = to;
+    onCommit?.(to, events.length);
+  }
+}
+
+/** A promise that is awaited only later must not count as unhandled if it rejects first. */
+function handled<T>(promise: Promise<T>): Promise<T> {
+  promise.catch(() => undefined);
+  return promise;
+}

@@ -1,0 +1,48 @@
+import type { ProjectorStalled } from '#domain/cluster/facts';
+import { staleAtOf } from '#domain/cluster/standing';
+import type { Instant } from '#domain/time';
+import type { Host } from '#host/host';
+import type { Projection } from './projection.js';
+
+type Limits = Omit<ProjectorStalled['data'], 'to'>;
+
+/** Puts on record each stretch in which reads gave `UNKNOWN` because the projector was away or behind. */
+export class StallWatch {
+  constructor(
+    private readonly host: Host,
+    private readonly projection: Projection,
+  ) {}
+
+  /** Runs one catch-up. A stall is recorded before it, so that a crash during it cannot lose the record. */
+  async around(catchUp: () => Promise<void>): Promise<void> {
+    const limits = this.limits();
+    const now = Date.now();
+    const stalled = limits !== null && limits.from <= now;
+    if (limits && (stalled || Object.keys(limits.clusters).length > 0))
+      await this.append({ ...limits, to: now });
+    await catchUp();
+    // Reads stayed unknown for as long as the catch-up took.
+    if (stalled) await this.append({ from: now, to: Date.now(), clusters: {} });
+  }
+
+  private limits(): Limits | null {
+    const { projectedThrough } = this.projection.checkpoint;
+    const { staleAfterMs } = this.host.settings;
+    // Reads blame the projector from half the limit on, and only then can it have aged a cluster past the limit.
+    if (projectedThrough === 0 || Date.now() - projectedThrough <= staleAfterMs / 2) return null;
+    const from = projectedThrough + staleAfterMs;
+    const clusters: Record<string, Instant> = {};
+    for (const standing of this.projection.standings.values()) {
+      const staleAt = staleAtOf(standing, staleAfterMs);
+      if (standing.agent && staleAt > projectedThrough && staleAt < Math.min(from, Date.now())) {
+        clusters[standing.name] = staleAt;
+      }
+    }
+    return { from, clusters };
+  }
+
+  private append(data: ProjectorStalled['data']): Promise<void> {
+    const fact: ProjectorStalled = { type: 'ProjectorStalled', data };
+    return this.host.audit('projector', fact, { kind: 'SYSTEM', name: 'projector' });
+  }
+}

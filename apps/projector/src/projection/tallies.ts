@@ -1,0 +1,41 @@
+import type { Row } from '#database/read-models/rows';
+import type { Status } from '#domain/status/status';
+
+/** What a batch adds to the counters. With them, counting costs the same however many deployments there are. */
+export class Tallies {
+  private readonly amounts = new Map<string, Row<'tallies'>>();
+
+  move(cluster: string, from: Status | null, to: Status): void {
+    if (from) this.add(cluster, from, -1);
+    this.add(cluster, to, 1);
+  }
+
+  rows(): Row<'tallies'>[] {
+    return [...this.amounts.values()].filter((row) => row.deployments || row.pods_ready || row.pods_total);
+  }
+
+  private add(
+    cluster: string,
+    { phase, health, needsCluster, removed, podsReady, podsTotal }: Status,
+    sign: number,
+  ): void {
+    if (removed) return;
+    const key = `${cluster} ${phase} ${health} ${needsCluster}`;
+    let row = this.amounts.get(key);
+    if (!row) {
+      row = {
+        cluster,
+        phase,
+        health,
+        needs_cluster: needsCluster,
+        deployments: 0,
+        pods_ready: 0,
+        pods_total: 0,
+      };
+      this.amounts.set(key, row);
+    }
+    row.deployments += sign;
+    row.pods_ready += sign * (podsReady ?? 0);
+    row.pods_total += sign * (podsTotal ?? 0);
+  }
+}

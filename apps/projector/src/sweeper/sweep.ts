@@ -1,0 +1,31 @@
+import { liveWorkerKinds } from '#database/operational/workers';
+import { dueDeployments } from '#database/read-models/deadlines';
+import { decideSweep } from '#domain/deployment/decide-sweep';
+import { splitDeploymentId } from '#domain/identifiers';
+import type { Host } from '#host/host';
+import { pause } from '#host/wakeup';
+
+const SWEEP_EVERY_MS = 250;
+const PAGE_DEPLOYMENTS = 2000;
+
+/** Turns the passing of time into events. The read models only say where to look: each stream's true state decides. */
+export async function sweep(host: Host, signal: AbortSignal): Promise<void> {
+  let after = '';
+  while (!signal.aborted) {
+    const ids = await dueDeployments(host.database, Date.now(), { after, limit: PAGE_DEPLOYMENTS });
+    if (ids.length > 0) await decideDue(host, ids);
+    after = ids.length === PAGE_DEPLOYMENTS ? (ids.at(-1) ?? '') : '';
+    if (after === '') await pause(SWEEP_EVERY_MS, signal);
+  }
+}
+
+async function decideDue(host: Host, ids: string[]): Promise<void> {
+  // Read before the states, so that each state holds all the evidence that its cluster's confirmation vouches for.
+  const { clusters } = await host.horizon();
+  const kinds = await liveWorkerKinds(host.database, Date.now());
+  await host.deployments.decideEach(ids, { actor: { kind: 'SWEEPER', name: 'sweeper' } }, (state, now) => {
+    const standing = clusters.get(splitDeploymentId(state.id).cluster);
+    const confirmedAt = standing && !standing.voided ? standing.confirmedAt : null;
+    return decideSweep(state, { now, confirmedAt, workersAlive: (kind) => kinds.includes(kind) });
+  });
+}

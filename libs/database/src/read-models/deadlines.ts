@@ -1,0 +1,22 @@
+import type { Instant } from '#domain/time';
+import type { Sql } from '../database.js';
+
+/** Deployments with a deadline that is due: by the clock for work, and by the confirmed view for the runtime. */
+export async function dueDeployments(
+  sql: Sql,
+  now: Instant,
+  page: { after: string; limit: number },
+): Promise<string[]> {
+  const rows = await sql.query<{ id: string }>(
+    `WITH due AS MATERIALIZED (
+       SELECT id FROM read_models.deployment_states WHERE work_due <= $1
+       UNION
+       SELECT s.id FROM read_models.clusters c, LATERAL (
+         SELECT id FROM read_models.deployment_states WHERE cluster = c.name AND runtime_due <= c.confirmed_at OFFSET 0
+       ) s
+     )
+     SELECT id FROM due WHERE id > $2 ORDER BY id LIMIT $3`,
+    [now, page.after, page.limit],
+  );
+  return rows.map(({ id }) => id);
+}

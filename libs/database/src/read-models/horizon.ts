@@ -1,0 +1,45 @@
+import type { ClusterStanding } from '#domain/cluster/standing';
+import type { Position } from '#domain/events/envelope';
+import type { Horizon } from '#domain/status/freshness';
+import type { Sql } from '../database.js';
+import { LIVE_SCHEMA, type Row } from './rows.js';
+
+export interface ProjectedHorizon extends Horizon {
+  position: Position | null;
+}
+
+type ClusterRow = Row<'clusters'>;
+
+export function standingRow({ confirmedAt, ...standing }: ClusterStanding): ClusterRow {
+  return { name: standing.name, confirmed_at: confirmedAt, standing: JSON.stringify(standing) };
+}
+
+function parseStanding(row: ClusterRow): [string, ClusterStanding] {
+  return [row.name, { ...(JSON.parse(row.standing) as ClusterStanding), confirmedAt: row.confirmed_at }];
+}
+
+export async function readStandings(sql: Sql, schema = LIVE_SCHEMA): Promise<Map<string, ClusterStanding>> {
+  return new Map((await sql.query<ClusterRow>(`SELECT * FROM ${schema}.clusters`)).map(parseStanding));
+}
+
+/** With `cluster`, the horizon holds only that one. */
+export async function readHorizon(
+  sql: Sql,
+  staleAfterMs: number,
+  cluster?: string | null,
+): Promise<ProjectedHorizon> {
+  const rows = await sql.query<
+    { position: Position | null; projected_through: number } & (ClusterRow | { name: null })
+  >(
+    `SELECT position, projected_through, c.*
+     FROM read_models.checkpoint LEFT JOIN read_models.clusters c ON $1::text IS NULL OR name = $1 ORDER BY name`,
+    [cluster ?? null],
+  );
+  return {
+    now: Date.now(),
+    staleAfterMs,
+    position: rows[0]?.position ?? null,
+    projectedThrough: rows[0]?.projected_through ?? 0,
+    clusters: new Map(rows.flatMap((row) => (row.name === null ? [] : [parseStanding(row)]))),
+  };
+}

@@ -1,0 +1,157 @@
+import type { Actor } from '#domain/events/envelope';
+import type { Columns, ColumnType } from '../bulk.js';
+
+export const LIVE_SCHEMA = 'read_models';
+
+/** Sounded after each commit of the projector. */
+export const PROJECTED_CHANNEL = 'projected';
+
+/** What `status_history.cause` holds for a transition. */
+export interface Cause {
+  actor: Actor;
+  eventIds: string[];
+  task?: { name: string; state: string };
+}
+
+type Value<Type> = Type extends `${infer Base}?`
+  ? Value<Base> | null
+  : Type extends 'boolean'
+    ? boolean
+    : Type extends 'integer' | 'smallint' | 'bigint'
+      ? number
+      : string;
+
+/** The first `key` columns are the primary key. A question mark allows null. */
+const TABLES = {
+  clusters: { key: 1, columns: { name: 'text', confirmed_at: 'bigint?', standing: 'document' } },
+  gaps: {
+    key: 3,
+    columns: { cluster: 'text', from_at: 'bigint', event_id: 'text', to_at: 'bigint', reason: 'text' },
+  },
+  deployment_states: {
+    key: 1,
+    columns: {
+      id: 'text',
+      cluster: 'text',
+      version: 'integer',
+      work_due: 'bigint?',
+      runtime_due: 'bigint?',
+      apply_target: 'jsonb?',
+      state: 'document',
+    },
+  },
+  deployments: {
+    key: 1,
+    columns: {
+      id: 'text',
+      cluster: 'text',
+      namespace: 'text',
+      stack: 'text',
+      phase: 'text',
+      health: 'text',
+      removed: 'boolean',
+      needs_cluster: 'boolean',
+      pods_blind: 'boolean',
+      valid_until: 'bigint?',
+      pods_ready: 'integer',
+      pods_total: 'integer',
+      conditions: 'jsonb?',
+      template_revisions: 'document',
+      status: 'document',
+    },
+  },
+  tallies: {
+    key: 4,
+    columns: {
+      cluster: 'text',
+      phase: 'text',
+      health: 'text',
+      needs_cluster: 'boolean',
+      deployments: 'integer',
+      pods_ready: 'integer',
+      pods_total: 'integer',
+    },
+  },
+  pods: {
+    key: 2,
+    columns: {
+      deployment_id: 'text',
+      uid: 'text',
+      name: 'text',
+      phase: 'text',
+      ready: 'boolean?',
+      tracked: 'document',
+    },
+  },
+  revisions: {
+    key: 2,
+    columns: { deployment_id: 'text', number: 'integer', ended_at: 'bigint?', revision: 'document' },
+  },
+  work_items: {
+    key: 2,
+    columns: {
+      deployment_id: 'text',
+      slot: 'integer',
+      cluster: 'text',
+      revision: 'integer',
+      kind: 'text',
+      task: 'text?',
+      attempt: 'integer',
+      queued_at: 'bigint',
+      available_at: 'bigint',
+      lease_holder: 'text?',
+      lease_expires_at: 'bigint?',
+    },
+  },
+  status_history: {
+    key: 4,
+    columns: {
+      deployment_id: 'text',
+      at: 'bigint',
+      version: 'integer',
+      step: 'smallint',
+      position: 'text',
+      rules_version: 'integer',
+      revision: 'integer',
+      phase: 'text',
+      health: 'text',
+      previous_phase: 'text?',
+      previous_health: 'text?',
+      transition: 'boolean',
+      cause: 'text?',
+      status: 'document',
+    },
+  },
+} as const;
+
+export type Table = keyof typeof TABLES;
+export const TABLE_NAMES = Object.keys(TABLES) as Table[];
+
+type ColumnsOf<T extends Table> = (typeof TABLES)[T]['columns'];
+export type Row<T extends Table> = { -readonly [Column in keyof ColumnsOf<T>]: Value<ColumnsOf<T>[Column]> };
+
+export function shapeOf(table: Table): { key: string[]; columns: Columns<Record<string, unknown>> } {
+  const entries = Object.entries<string>(TABLES[table].columns);
+  return {
+    key: entries.slice(0, TABLES[table].key).map(([name]) => name),
+    columns: Object.fromEntries(entries.map(([name, type]) => [name, type.replace('?', '') as ColumnType])),
+  };
+}
+
+type Rows = { [T in Table]: Row<T>[] };
+
+/** What a batch of events does to the read models. Rows of `tallies` are amounts to add. */
+export interface Changes {
+  /** Rows that are known to be new, which are cheaper to write. */
+  inserted: Rows;
+  upserted: Rows;
+  deleted: {
+    pods: Pick<Row<'pods'>, 'deployment_id' | 'uid'>[];
+    work_items: Pick<Row<'work_items'>, 'deployment_id' | 'slot'>[];
+  };
+}
+
+export function noChanges(): Changes {
+  const noRows = (): Rows => Object.fromEntries(TABLE_NAMES.map((table) => [table, []])) as unknown as Rows;
+  return { inserted: noRows(), upserted: noRows(), deleted: { pods: [], work_items: [] } };
+}

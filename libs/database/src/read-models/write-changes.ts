@@ -1,0 +1,60 @@
+import { unnestRows } from '../bulk.js';
+import type { Sql } from '../database.js';
+import { Parameters } from '../parameters.js';
+import type { Checkpoint } from './checkpoint.js';
+import { type Changes, shapeOf, type Table, TABLE_NAMES } from './rows.js';
+
+const IF_MOVED = 'EXISTS (SELECT FROM moved)';
+
+type AnyRow = Record<string, unknown>;
+
+/**
+ * Commits rows and checkpoint together, or returns false if the checkpoint is no longer `from`.
+ * It is one statement, so that a projector that freezes holds no lock against its successor.
+ */
+export async function writeChanges(
+  sql: Sql,
+  schema: string,
+  { from, to, changes }: { from: Checkpoint; to: Checkpoint; changes: Changes },
+): Promise<boolean> {
+  const parameters = new Parameters();
+  const move = `UPDATE ${schema}.checkpoint
+    SET position = ${parameters.add(to.position, 'text')}, event_id = ${parameters.add(to.eventId, 'text')},
+      projected_through = ${parameters.add(to.projectedThrough, 'bigint')},
+      rules_version = ${parameters.add(to.rulesVersion, 'integer')}
+    WHERE position IS NOT DISTINCT FROM ${parameters.add(from.position, 'text')}
+      AND writer = ${parameters.add(from.writer, 'bigint')}
+    RETURNING 1`;
+
+  const insert = (table: Table, rows: AnyRow[]): string => {
+    const { columns } = shapeOf(table);
+    return `INSERT INTO ${schema}.${table} AS t (${Object.keys(columns).join(', ')})
+      SELECT * FROM ${unnestRows(columns, rows, parameters)} WHERE ${IF_MOVED}`;
+  };
+  const remove = (table: Table, rows: AnyRow[]): string => {
+    const { key, columns } = shapeOf(table);
+    const keyColumns = Object.fromEntries(key.map((name) => [name, columns[name]]));
+    return `DELETE FROM ${schema}.${table} t USING ${unnestRows(keyColumns, rows, parameters)}
+      WHERE ${key.map((name) => `t.${name} = r.${name}`).join(' AND ')} AND ${IF_MOVED}`;
+  };
+
+  const deleted: Partial<Record<Table, AnyRow[]>> = changes.deleted;
+  const writes: string[] = [];
+  for (const table of TABLE_NAMES) {
+    const [inserted, upserted] = [changes.inserted[table], changes.upserted[table]];
+    if (inserted.length > 0) writes.push(insert(table, inserted));
+    if (upserted.length > 0) writes.push(`${insert(table, upserted)} ${onConflict(table)}`);
+    if (deleted[table]?.length) writes.push(remove(table, deleted[table]));
+  }
+  const steps = [`moved AS (${move})`, ...writes.map((write, index) => `write_${index} AS (${write})`)];
+  const moved = await sql.query(`WITH ${steps.join(',\n')} SELECT 1 AS moved FROM moved`, parameters.values);
+  return moved.length === 1;
+}
+
+function onConflict(table: Table): string {
+  const { key, columns } = shapeOf(table);
+  const assignments = Object.keys(columns)
+    .slice(key.length)
+    .map((name) => `${name} = ${table === 'tallies' ? `t.${name} + ` : ''}excluded.${name}`);
+  return `ON CONFLICT (${key.join(', ')}) DO UPDATE SET ${assignments.join(', ')}`;
+}

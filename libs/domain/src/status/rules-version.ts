@@ -1,0 +1,5 @@
+/**
+ * Raise it when the same events would fold to other statuses, or when the saved state changes shape.
+ * Read models of another version are rebuilt, and the history written under older rules is kept.
+ */
+export const RULES_VERSION = 1;
