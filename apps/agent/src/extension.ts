@@ -3,18 +3,26 @@ import type { CandorClient } from '#sdk/client';
 import type { KubernetesApi } from './kubernetes/api.js';
 import type { Discovery } from './kubernetes/discovery.js';
 
-/** What the applier and diagnostics get from the agent that runs them. */
-export interface ExtensionContext {
+interface AgentContext {
   cluster: string;
   /** Null for all namespaces. */
   namespaces: string[] | null;
   client: CandorClient;
-  kubernetes: KubernetesApi;
-  discovery: Discovery;
+  env: NodeJS.ProcessEnv;
   logger: Logger;
   /** Aborts when the agent stops, or when a newer agent takes the cluster over. */
   signal: AbortSignal;
 }
 
-/** Runs until the signal aborts. One that throws is started again after a pause. */
-export type Extension = (context: ExtensionContext) => Promise<void>;
+/** What the applier and diagnostics get from the agent. Each runs until the signal aborts. */
+export interface ExtensionContext extends AgentContext {
+  kubernetes: KubernetesApi;
+  discovery: Discovery;
+}
+
+/** What diagnostics get instead when the agent plays a file. */
+export interface RecordingContext extends AgentContext {
+  kubernetes: null;
+  /** The objects as played so far, Events included. */
+  recorded: () => object[];
+}

@@ -74,7 +74,13 @@ export class Collection {
   /** Resolves only when the server ended the stream cleanly. */
   async watch(timeoutSeconds: number, signal: AbortSignal): Promise<void> {
     const resourceVersion = this.version ?? undefined;
-    const query = { ...this.selectors, watch: true, allowWatchBookmarks: true, resourceVersion, timeoutSeconds };
+    const query = {
+      ...this.selectors,
+      watch: true,
+      allowWatchBookmarks: true,
+      resourceVersion,
+      timeoutSeconds,
+    };
     const timeoutMs = timeoutSeconds * 1000 + WATCH_GRACE_MS;
     await this.api.exchange(this.path, { query, timeoutMs, signal }, (body) =>
       readLines(body, (line) => this.apply(line)),
@@ -111,7 +117,11 @@ export class Collection {
   private apply(line: string): void {
     const { type, object } = parseEvent(line);
     if (type === 'ERROR' && object) {
-      throw new KubernetesError(object.code ?? 500, object.reason ?? '', object.message ?? 'the watch failed');
+      throw new KubernetesError(
+        object.code ?? 500,
+        object.reason ?? '',
+        object.message ?? 'the watch failed',
+      );
     }
     if (!type || typeof object !== 'object' || !object?.metadata) {
       this.version = null;

@@ -21,12 +21,19 @@ export async function identifyCluster(
   const { ca } = await api.connection.requestOptions();
   const identity = keyIdentity(ca?.toString());
   if (identity) return identity;
-  const system = await ifReadable<{ metadata?: { uid?: string } }>(api, '/api/v1/namespaces/kube-system', signal);
+  const system = await ifReadable<{ metadata?: { uid?: string } }>(
+    api,
+    '/api/v1/namespaces/kube-system',
+    signal,
+  );
   if (system?.metadata?.uid) return system.metadata.uid;
   throw badInput('--cluster-uid', 'is needed, because the agent may not read the ConfigMap kube-root-ca.crt');
 }
 
-export async function kubernetesVersion(api: KubernetesApi, signal: AbortSignal): Promise<string | undefined> {
+export async function kubernetesVersion(
+  api: KubernetesApi,
+  signal: AbortSignal,
+): Promise<string | undefined> {
   return (await ifReadable<{ gitVersion?: string }>(api, '/version', signal))?.gitVersion;
 }
 

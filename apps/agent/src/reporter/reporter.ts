@@ -1,0 +1,144 @@
+import type { Logger } from 'pino';
+import type { CandorClient } from '#sdk/client';
+import { CandorApiError } from '#sdk/errors';
+import { FIRST_ROUND_MS, type Proof, type Source } from '../source.js';
+import { pause } from '../waiting.js';
+import { Epoch, ResyncNeeded, SMALL_CALL_TIMEOUT_MS } from './epoch.js';
+import { RegisterAgentDocument } from './reports.generated.js';
+import { ServerClock } from './server-clock.js';
+import { Session, wallTime } from './session.js';
+import { Uplink } from './uplink.js';
+
+const LONGEST_ROUND_MS = 5000;
+const ROUNDS_PER_STALE_LIMIT = 6;
+/** Past this, a snapshot replaces the changes, whose removals would otherwise pile up without bound. */
+const KEEP_CHANGES_MS = 120_000;
+
+export interface ReporterOptions {
+  cluster: string;
+  agentVersion: string;
+  client: CandorClient;
+  source: Source;
+  logger: Logger;
+  /** Runs when this agent becomes the cluster's own, with a signal that aborts when it no longer is. */
+  onTenure: (signal: AbortSignal) => void;
+}
+
+const reasonOf = (error: unknown): string | undefined =>
+  error instanceof CandorApiError ? error.reason : undefined;
+
+/** Keeps the server's picture of one cluster equal to the source's view, across epochs. */
+export class Reporter {
+  private readonly uplink: Uplink;
+  private readonly clock = new ServerClock();
+  private tenure: AbortController | null = null;
+  private registered = false;
+  private fenced = false;
+  private freshUntil = -Infinity;
+
+  constructor(private readonly options: ReporterOptions) {
+    this.uplink = new Uplink(options.client, options.logger);
+  }
+
+  /** Whether the server holds a fresh confirmation from this agent. */
+  get confirmed(): boolean {
+    return performance.now() < this.freshUntil;
+  }
+
+  /** Throws only what needs a person, such as a refused token or a cluster name that is taken. */
+  async run(signal: AbortSignal): Promise<void> {
+    const { source, logger } = this.options;
+    try {
+      while (!signal.aborted) {
+        // Registering fences the previous agent, so wait until we can replace all that it knows.
+        const proof = source.proof();
+        if (!proof) {
+          await source.bell.wait(FIRST_ROUND_MS, signal);
+          continue;
+        }
+        try {
+          await this.runEpoch(proof, signal);
+        } catch (error) {
+          if (signal.aborted) return;
+          if (reasonOf(error) === 'FENCED') await this.standBy(signal);
+          else if (error instanceof ResyncNeeded || reasonOf(error) === 'UNKNOWN_EPOCH') {
+            logger.info({ why: (error as Error).message }, 'Starting a new epoch');
+            await pause(source.roundMs / 10, signal);
+          } else throw error;
+        }
+      }
+    } finally {
+      this.tenure?.abort();
+    }
+  }
+
+  private async runEpoch({ identity }: Proof, outer: AbortSignal): Promise<void> {
+    const { cluster, agentVersion, source, logger } = this.options;
+    const ending = new AbortController();
+    const signal = AbortSignal.any([outer, ending.signal]);
+    let lostChanges = false;
+    const onRetry = (waitedMs: number): void => {
+      if (waitedMs < KEEP_CHANGES_MS) return;
+      lostChanges = true;
+      this.discardChanges();
+    };
+    try {
+      const input = { cluster, agentVersion, ...identity, ...(this.fenced && { onlyIfSilent: true }) };
+      const { registerAgent } = await this.uplink.call(
+        RegisterAgentDocument,
+        { input },
+        { signal, onRetry, timeoutMs: SMALL_CALL_TIMEOUT_MS, maxRetryMs: this.maxRetryMs() },
+      );
+      const { staleAfterMs, serverTime } = registerAgent;
+      this.clock.observe(Date.parse(serverTime), performance.now());
+      source.roundMs = Math.min(LONGEST_ROUND_MS, staleAfterMs / ROUNDS_PER_STALE_LIMIT);
+      lostChanges = false;
+      const id = { cluster, epoch: registerAgent.epoch };
+      logger.info(id, 'Registered');
+      this.beginTenure();
+      await new Session({
+        source,
+        epoch: new Epoch(id, this.uplink, this.clock, { signal, onRetry, maxRetryMs: this.maxRetryMs() }),
+        staleAfterMs,
+        logger,
+        signal,
+        lostChanges: () => lostChanges,
+        onConfirmed: (provenAt) => (this.freshUntil = provenAt + staleAfterMs),
+      }).run();
+    } finally {
+      ending.abort();
+    }
+  }
+
+  private maxRetryMs(): number {
+    return this.registered ? this.options.source.roundMs : LONGEST_ROUND_MS;
+  }
+
+  private beginTenure(): void {
+    this.registered = true;
+    this.fenced = false;
+    if (this.tenure) return;
+    this.tenure = new AbortController();
+    this.options.onTenure(this.tenure.signal);
+  }
+
+  /** Exiting would get us restarted, and two agents would then take the cluster from each other in turn. */
+  private async standBy(signal: AbortSignal): Promise<void> {
+    const { source, logger } = this.options;
+    if (!this.fenced) logger.warn('A newer agent reports this cluster; standing by until it falls silent');
+    this.fenced = true;
+    this.freshUntil = -Infinity;
+    this.tenure?.abort();
+    this.tenure = null;
+    do {
+      await pause(source.roundMs, signal);
+      this.discardChanges();
+    } while (source.problem() !== null && !signal.aborted);
+  }
+
+  private discardChanges(): void {
+    const { source } = this.options;
+    const proof = source.proof();
+    if (proof) source.view.takeChanges(wallTime(proof.at));
+  }
+}

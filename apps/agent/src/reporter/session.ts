@@ -1,0 +1,112 @@
+import type { Logger } from 'pino';
+import type { Coverage } from '#domain/observations/report';
+import { printable } from '#domain/text/printable';
+import { redact } from '#domain/text/redact';
+import { formatDuration } from '#domain/time';
+import { FIRST_ROUND_MS, type Source } from '../source.js';
+import { keyOf, pack, type Report } from './batches.js';
+import { Courier } from './courier.js';
+import { type Epoch, ResyncNeeded } from './epoch.js';
+
+/** Rounds vary in length, and a short one still earns its confirmation. */
+const SHORTEST_ROUND = 0.7;
+const ROUNDS_BEFORE_RESEND = 3;
+const DETAIL_LIMIT_CHARS = 1000;
+
+export interface SessionContext {
+  source: Source;
+  epoch: Epoch;
+  staleAfterMs: number;
+  logger: Logger;
+  signal: AbortSignal;
+  /** Whether changes were discarded while the server was away. */
+  lostChanges: () => boolean;
+  onConfirmed: (provenAt: number) => void;
+}
+
+/** The view compares this with times that Kubernetes wrote, so it stands still while the proof does. */
+export function wallTime(at: number): number {
+  return Math.floor(Date.now() - (performance.now() - at));
+}
+
+/** The life of one epoch: a snapshot, then changes and confirmations. */
+export class Session {
+  private readonly coverage: Coverage;
+  private readonly courier: Courier;
+  private confirmedAt = -Infinity;
+  private contactLost = false;
+
+  constructor(private readonly context: SessionContext) {
+    this.coverage = context.source.coverage;
+    this.courier = new Courier(context.epoch, this.coverage.kinds, context.logger);
+  }
+
+  async run(): Promise<void> {
+    const { source, signal, lostChanges } = this.context;
+    await this.sendSnapshot();
+    while (!signal.aborted) {
+      // Read before the changes are taken, so that they include all that it proves.
+      const provenAt = this.provenAt();
+      if (lostChanges()) throw new ResyncNeeded('the server was away for long');
+      await this.sendChanges(provenAt);
+      if (!lostChanges()) await this.vouch(provenAt);
+      await source.bell.wait(Math.min(source.roundMs, FIRST_ROUND_MS), signal);
+    }
+  }
+
+  private provenAt(): number {
+    const { source } = this.context;
+    const proof = source.proof();
+    if (!proof || source.coverage !== this.coverage)
+      throw new ResyncNeeded('what the agent can read has changed');
+    return proof.at;
+  }
+
+  private async sendSnapshot(): Promise<void> {
+    const { source, epoch, logger } = this.context;
+    const reading = { provenAt: this.provenAt(), snapshot: true };
+    const now = wallTime(reading.provenAt);
+    const keys: string[] = [];
+    const noted = (report: Report): Report => (keys.push(keyOf(report)), report);
+    await this.courier.deliver(pack(Iterator.from(source.view.snapshot(now)).map(noted)), reading);
+    const deployments = keys.filter((key) => !this.courier.unnameable.has(key));
+    await epoch.completeSnapshot(this.coverage, deployments, reading);
+    logger.info({ deployments: deployments.length }, 'Sent a snapshot');
+  }
+
+  private async sendChanges(provenAt: number): Promise<void> {
+    const { view, roundMs } = this.context.source;
+    const retryBefore = performance.now() - ROUNDS_BEFORE_RESEND * roundMs;
+    for (const { namespace, name } of this.courier.takeRefusedBefore(retryBefore))
+      view.resend(namespace, name);
+    const { deployments, pods, removed } = view.takeChanges(wallTime(provenAt));
+    if (deployments.length + pods.length + removed.length === 0) return;
+    const reading = { provenAt, snapshot: false };
+    await this.courier.deliver([...pack(deployments), ...pack(pods)].values(), reading);
+    await this.courier.deliverRemovals(removed, reading);
+  }
+
+  private async vouch(provenAt: number): Promise<void> {
+    const { source, epoch, onConfirmed } = this.context;
+    if (provenAt - this.confirmedAt >= source.roundMs * SHORTEST_ROUND) {
+      await epoch.confirm(provenAt);
+      this.confirmedAt = provenAt;
+      this.contactLost = false;
+      onConfirmed(provenAt);
+    }
+    const problem = this.contactLost ? null : this.contactProblem();
+    if (problem === null) return;
+    await epoch.reportContactLost(printable(redact(problem).slice(0, DETAIL_LIMIT_CHARS)));
+    this.contactLost = true;
+  }
+
+  /** Speaks up before the view turns stale, so that the silence has its true reason from the start. */
+  private contactProblem(): string | null {
+    const { source, staleAfterMs } = this.context;
+    const ageMs = performance.now() - this.provenAt();
+    const roundMs = Math.max(source.roundMs, FIRST_ROUND_MS);
+    const known = ageMs > 1.5 * roundMs ? source.problem() : null;
+    const overdue = ageMs > Math.max(2 * roundMs, (2 * staleAfterMs) / 3);
+    return known ?? (overdue ? `the API server has proven nothing for ${formatDuration(ageMs)}` : null);
+  }
+}

@@ -1,0 +1,58 @@
+import type { Logger } from 'pino';
+import type { CandorClient } from '#sdk/client';
+import type { Document } from '#sdk/connection';
+import { CandorApiError, isTransient } from '#sdk/errors';
+import { pause, retryDelayMs } from '../waiting.js';
+
+const REPEAT_WARNING_MS = 60_000;
+/** After this many faults in a row, the request itself is the likely cause. */
+const FAULTS_OF_A_BAD_REQUEST = 5;
+
+export interface CallOptions {
+  signal: AbortSignal;
+  timeoutMs: number;
+  maxRetryMs: number;
+  /** Gives up on a request that the server keeps failing on, instead of repeating it for ever. */
+  mayGiveUp?: boolean;
+  /** Runs before each repeat. */
+  onRetry: (waitedMs: number) => void;
+}
+
+/** Repeats a request, unchanged, until the server accepts or refuses it. */
+export class Uplink {
+  private warnedAt: number | null = null;
+
+  constructor(
+    private readonly client: CandorClient,
+    private readonly logger: Logger,
+  ) {}
+
+  async call<Result, Variables>(
+    document: Document<Result, Variables>,
+    variables: NoInfer<Variables>,
+    { signal, timeoutMs, maxRetryMs, mayGiveUp, onRetry }: CallOptions,
+  ): Promise<Result> {
+    const startedAt = performance.now();
+    for (let attempt = 1, faults = 0; ; attempt++) {
+      try {
+        const result = await this.client.request(document, variables, { signal, timeoutMs });
+        if (this.warnedAt !== null) this.logger.info('Candor answers again');
+        this.warnedAt = null;
+        return result;
+      } catch (error) {
+        faults = error instanceof CandorApiError && error.code === 'INTERNAL' ? faults + 1 : 0;
+        if (!isTransient(error) || (mayGiveUp && faults >= FAULTS_OF_A_BAD_REQUEST)) throw error;
+        this.warn(error);
+      }
+      await pause(retryDelayMs(attempt, maxRetryMs), signal);
+      onRetry(performance.now() - startedAt);
+    }
+  }
+
+  private warn(error: unknown): void {
+    const now = performance.now();
+    if (this.warnedAt !== null && now - this.warnedAt < REPEAT_WARNING_MS) return;
+    this.warnedAt = now;
+    this.logger.warn({ err: error }, 'Cannot report to Candor; trying again');
+  }
+}
