@@ -27,6 +27,8 @@ const tier = (displayName, ...folders) => ({
 });
 
 export default {
+  globalSetup: './test/support/postgres-setup.js',
+  globalTeardown: './test/support/postgres-teardown.js',
   // Only a backstop against a hang: tests wait for conditions, never for a time.
   testTimeout: 180_000,
   projects: [

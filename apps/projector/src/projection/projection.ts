@@ -102,7 +102,7 @@ export class Projection {
     const lasting = events.findLast(({ stream }) => parseStream(stream).kind !== 'confirmations');
     const to: Checkpoint = {
       position: events.at(-1)?.position ?? from.position,
-      eventId: lasting?.id ?? from.eventId,
+      anchor: lasting ? { id: lasting.id, stream: lasting.stream, version: lasting.version } : from.anchor,
       projectedThrough: Math.max(from.projectedThrough, through),
       rulesVersion: RULES_VERSION,
       writer: from.writer,

@@ -12,7 +12,7 @@ export class ReadModels1700000002000 implements MigrationInterface {
       CREATE TABLE read_models.checkpoint (
         only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
         position text COLLATE "C",
-        event_id text,
+        anchor jsonb,
         projected_through bigint NOT NULL DEFAULT 0,
         rules_version integer,
         writer bigint NOT NULL DEFAULT 0

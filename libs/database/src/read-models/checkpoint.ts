@@ -6,8 +6,8 @@ import { LIVE_SCHEMA } from './rows.js';
 export interface Checkpoint {
   /** The last event that the read models hold. */
   position: Position | null;
-  /** That event's id, to tell when the log has been replaced. Confirmations leave it alone, as they get dropped. */
-  eventId: string | null;
+  /** The last event that is no confirmation, as those get dropped. A log without it is another log. */
+  anchor: { id: string; stream: string; version: number } | null;
   projectedThrough: Instant;
   /** Null until something is projected. */
   rulesVersion: number | null;
@@ -15,7 +15,7 @@ export interface Checkpoint {
   writer: number;
 }
 
-const COLUMNS = `position, event_id AS "eventId", projected_through AS "projectedThrough",
+const COLUMNS = `position, anchor, projected_through AS "projectedThrough",
   rules_version AS "rulesVersion", writer`;
 
 export async function readCheckpoint(sql: Sql, schema = LIVE_SCHEMA): Promise<Checkpoint> {

@@ -19,7 +19,7 @@ export async function writeChanges(
 ): Promise<boolean> {
   const parameters = new Parameters();
   const move = `UPDATE ${schema}.checkpoint
-    SET position = ${parameters.add(to.position, 'text')}, event_id = ${parameters.add(to.eventId, 'text')},
+    SET position = ${parameters.add(to.position, 'text')}, anchor = ${parameters.add(to.anchor && JSON.stringify(to.anchor), 'jsonb')},
       projected_through = ${parameters.add(to.projectedThrough, 'bigint')},
       rules_version = ${parameters.add(to.rulesVersion, 'integer')}
     WHERE position IS NOT DISTINCT FROM ${parameters.add(from.position, 'text')}

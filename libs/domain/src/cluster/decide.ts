@@ -4,6 +4,9 @@ import type { Instant } from '../time.js';
 import type { AgentIdentity, ClusterFact } from './facts.js';
 import type { ClusterState } from './state.js';
 
+const fenced = (message: string): CandorError =>
+  new CandorError('CONFLICT', message, { field: 'epoch', reason: 'FENCED' });
+
 export function decideRegistration(state: ClusterState, agent: AgentIdentity): ClusterFact[] {
   const pinned = state.agent;
   if (pinned && (pinned.clusterUid !== agent.clusterUid || pinned.recording !== agent.recording)) {
@@ -17,15 +20,25 @@ export function decideRegistration(state: ClusterState, agent: AgentIdentity): C
   return [{ type: 'AgentRegistered', data: { ...agent, epoch: state.epoch + 1 } }];
 }
 
+/** A standby takes over only from an agent that has fallen silent, so that two never fight. */
+export function requireSilence(
+  state: ClusterState,
+  { lastViewAt, now, staleAfterMs }: ConfirmationContext,
+): void {
+  if (!state.agent && state.epoch > 0) throw fenced(`Cluster ${state.name} was retired`);
+  if (state.agent && now < Math.max(lastViewAt ?? 0, state.lastRecordedAt) + staleAfterMs) {
+    throw fenced(`Another agent still reports for cluster ${state.name}`);
+  }
+}
+
 /** The fence: only the newest agent of a cluster may speak for it. */
 export function requireEpoch(state: ClusterState, epoch: number): void {
-  const refuse = (reason: string, message: string): CandorError =>
-    new CandorError('CONFLICT', message, { field: 'epoch', reason });
   if (epoch > state.epoch || state.epoch === 0) {
-    throw refuse('UNKNOWN_EPOCH', `Cluster ${state.name} has no epoch ${epoch}. Register the agent again`);
+    const message = `Cluster ${state.name} has no epoch ${epoch}. Register the agent again`;
+    throw new CandorError('CONFLICT', message, { field: 'epoch', reason: 'UNKNOWN_EPOCH' });
   }
-  if (!state.agent) throw refuse('FENCED', `Cluster ${state.name} was retired`);
-  if (epoch < state.epoch) throw refuse('FENCED', `A newer agent has taken over cluster ${state.name}`);
+  if (!state.agent) throw fenced(`Cluster ${state.name} was retired`);
+  if (epoch < state.epoch) throw fenced(`A newer agent has taken over cluster ${state.name}`);
 }
 
 export function decideSnapshotEnd(

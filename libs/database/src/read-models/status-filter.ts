@@ -1,0 +1,100 @@
+import { coversDeployment, type Scopes } from '#domain/access/principal';
+import { splitDeploymentId } from '#domain/identifiers';
+import { type Horizon, isProjectorStalled, vantageOf } from '#domain/status/freshness';
+import type { Health, Phase } from '#domain/status/vocabulary';
+import { allOf, Parameters, underPrefix, withinScopes } from '../parameters.js';
+
+export interface StatusFilter {
+  ids?: string[] | null;
+  cluster?: string | null;
+  namespace?: string | null;
+  stack?: string | null;
+  phase?: Phase[] | null;
+  health?: Health[] | null;
+  search?: string | null;
+}
+
+/** Which deployments a read is about, and when. */
+export interface Selection {
+  filter: StatusFilter;
+  scopes: Scopes;
+  horizon: Horizon;
+}
+
+/** A selection as SQL over `read_models.deployments`, with the read-time rule of `present` built in. */
+export class SelectionSql {
+  readonly parameters = new Parameters();
+
+  constructor(private readonly selection: Selection) {}
+
+  clusterIsStale(): string {
+    const { horizon } = this.selection;
+    const fresh = [...horizon.clusters.keys()].filter((name) => !vantageOf(horizon, name).clusterSilence);
+    return `(cluster <> ALL(${this.parameters.add(fresh, 'text[]')}))`;
+  }
+
+  phase(): string {
+    return `CASE WHEN ${this.hasLapsed()} THEN 'UNKNOWN' ELSE phase END`;
+  }
+
+  health(): string {
+    return `CASE WHEN ${this.clusterIsStale()} THEN 'UNKNOWN' ELSE health END`;
+  }
+
+  where(): string {
+    const { filter, scopes } = this.selection;
+    const text = (value: string): string => this.parameters.add(value, 'text');
+    const search = filter.search ? text(filter.search.toLowerCase()) : null;
+    return allOf([
+      'NOT removed',
+      withinScopes('id', scopes, this.parameters),
+      filter.ids && `id = ANY(${this.parameters.add(filter.ids, 'text[]')})`,
+      filter.cluster != null &&
+        `cluster = ${text(filter.cluster)} AND ${underPrefix('id', filter.cluster, this.parameters)}`,
+      filter.namespace != null && `namespace = ${text(filter.namespace)}`,
+      filter.stack != null && `stack = ${text(filter.stack)}`,
+      search && `strpos(lower(id), ${search}) > 0 OR strpos(lower(stack), ${search}) > 0`,
+      filter.phase && this.phaseIn(filter.phase),
+      filter.health && `${this.health()} = ANY(${this.parameters.add(filter.health, 'text[]')})`,
+    ]);
+  }
+
+  /** Kept out of a CASE, and with a plain `=` for one phase, so that the index gives rows in order. */
+  private phaseIn(phases: Phase[]): string {
+    const stored =
+      phases.length === 1
+        ? `phase = ${this.parameters.add(phases[0], 'text')}`
+        : `phase = ANY(${this.parameters.add(phases, 'text[]')})`;
+    return phases.includes('UNKNOWN')
+      ? `${stored} OR ${this.hasLapsed()}`
+      : `${stored} AND NOT ${this.hasLapsed()}`;
+  }
+
+  private hasLapsed(): string {
+    const { horizon } = this.selection;
+    if (isProjectorStalled(horizon)) return 'true';
+    const now = this.parameters.add(horizon.now, 'bigint');
+    return `((needs_cluster AND ${this.clusterIsStale()}) OR (valid_until < ${now}) IS TRUE)`;
+  }
+}
+
+/** The parts of a selection that do not depend on phase or health, for one deployment at hand. */
+export function selects(
+  { filter, scopes }: Omit<Selection, 'horizon'>,
+  { id, stack }: { id: string; stack: string },
+): boolean {
+  const { cluster, namespace } = splitDeploymentId(id);
+  const search = filter.search?.toLowerCase() ?? '';
+  return (
+    coversDeployment(scopes, id) &&
+    (filter.ids?.includes(id) ?? true) &&
+    (filter.cluster ?? cluster) === cluster &&
+    (filter.namespace ?? namespace) === namespace &&
+    (filter.stack ?? stack) === stack &&
+    (id.toLowerCase().includes(search) || stack.toLowerCase().includes(search))
+  );
+}
+
+export function admits(filter: StatusFilter, { phase, health }: { phase: Phase; health: Health }): boolean {
+  return (filter.phase?.includes(phase) ?? true) && (filter.health?.includes(health) ?? true);
+}
