@@ -41,6 +41,8 @@ export type AgentInput = {
   /** The UID that the name is pinned to at its first use. */
   clusterUid: Scalars['String']['input'];
   kubernetesVersion?: InputMaybe<Scalars['String']['input']>;
+  /** For an agent on standby: fail as `FENCED` unless the current agent has fallen silent. */
+  onlyIfSilent?: InputMaybe<Scalars['Boolean']['input']>;
   /** True when the evidence is played from a file. */
   recording?: InputMaybe<Scalars['Boolean']['input']>;
 };
@@ -1077,6 +1079,8 @@ export type StatusTransition = {
   eventIds: Array<Scalars['ID']['output']>;
   health: Health;
   id: Scalars['ID']['output'];
+  /** Set while the phase is `UNKNOWN`. */
+  lastKnownPhase?: Maybe<Phase>;
   message: Scalars['String']['output'];
   phase: Phase;
   reason?: Maybe<Scalars['String']['output']>;

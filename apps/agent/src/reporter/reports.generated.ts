@@ -10,6 +10,8 @@ export type AgentInput = {
   /** The UID that the name is pinned to at its first use. */
   clusterUid: string;
   kubernetesVersion?: string | null | undefined;
+  /** For an agent on standby: fail as `FENCED` unless the current agent has fallen silent. */
+  onlyIfSilent?: boolean | null | undefined;
   /** True when the evidence is played from a file. */
   recording?: boolean | null | undefined;
 };
