@@ -1,4 +1,6 @@
 import { Module } from '@nestjs/common';
+import { AccessResolver } from './access.resolver.js';
+import { CreateTokenHandler, ListTokensHandler, RevokeTokenHandler } from './token.handlers.js';
 
-@Module({})
+@Module({ providers: [AccessResolver, CreateTokenHandler, RevokeTokenHandler, ListTokensHandler] })
 export class AccessModule {}

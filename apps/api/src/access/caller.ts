@@ -15,6 +15,8 @@ const MAX_ON_BEHALF_OF_CHARACTERS = 256;
 
 /** Whom a bearer token proved. */
 export interface Identity extends Principal {
+  /** A token of the tokens table, `CANDOR_ADMIN_TOKEN`, or a token of the identity provider. */
+  source: 'stored' | 'setting' | 'oidc';
   /** Tells one token from another of the same name. Limits are counted by it. */
   id: string;
   expiresAt: Instant | null;

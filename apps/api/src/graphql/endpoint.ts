@@ -1,0 +1,22 @@
+import type { GraphQLSchema } from 'graphql';
+import type { Logger } from '#host/logger';
+import type { Authenticator } from '../access/authenticator.js';
+import type { Sessions } from '../access/sessions.js';
+import type { Limits } from '../limits/limits.js';
+import type { RateLimiter } from '../limits/quotas.js';
+import type { Admission } from './admission.js';
+import type { Traffic } from './traffic.js';
+
+export const GRAPHQL_PATH = '/graphql';
+
+/** What the two transports share, so that they apply the same rules. */
+export interface Endpoint {
+  schema: GraphQLSchema;
+  admission: Admission;
+  authenticator: Authenticator;
+  sessions: Sessions;
+  limits: Limits;
+  rate: RateLimiter;
+  traffic: Traffic;
+  logger: Logger;
+}

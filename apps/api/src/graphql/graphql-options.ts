@@ -1,0 +1,37 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { MercuriusDriver, type MercuriusDriverConfig } from '@nestjs/mercurius';
+import { defaultFieldResolver, type GraphQLSchema, isObjectType } from 'graphql';
+import { PACKAGE_ROOT } from '#host/version';
+import { enforceRoles } from '../access/allow-directive.js';
+import { MAX_CACHED_QUERIES } from './admission.js';
+import { SCALARS } from './scalars.js';
+
+/** A query that is sent once or twice is not worth compiling. */
+const COMPILE_AFTER_USES = 2;
+
+export function graphqlOptions(): MercuriusDriverConfig {
+  return {
+    driver: MercuriusDriver,
+    typeDefs: readFileSync(join(PACKAGE_ROOT, 'schema.graphql'), 'utf8'),
+    resolvers: SCALARS,
+    transformSchema: (schema) => {
+      countLazily(schema);
+      enforceRoles(schema);
+      return schema;
+    },
+    routes: false,
+    jit: COMPILE_AFTER_USES,
+    cache: MAX_CACHED_QUERIES,
+    // The transports present errors, and need their causes to do so.
+    errorFormatter: (execution) => ({ statusCode: 200, response: execution }),
+  };
+}
+
+/** A compiled query reads a field that has no resolver as plain data, and a connection's count is a function. */
+function countLazily(schema: GraphQLSchema): void {
+  for (const type of Object.values(schema.getTypeMap()).filter(isObjectType)) {
+    const { totalCount } = type.getFields();
+    if (totalCount) totalCount.resolve ??= defaultFieldResolver;
+  }
+}
