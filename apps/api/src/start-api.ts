@@ -29,7 +29,9 @@ export async function startApi(host: Host): Promise<RunningApi> {
   const server = createHttpServer();
   serveProbes(server, host, authenticator);
 
-  const app = await NestFactory.create(AppModule.on(host, authenticator), new FastifyAdapter(server), {
+  // The adapter's types add a field to the raw request, which it fills in itself.
+  const adapter = new FastifyAdapter(server as unknown as FastifyAdapter['instance']);
+  const app = await NestFactory.create(AppModule.on(host, authenticator), adapter, {
     logger: false,
     abortOnError: false,
     bodyParser: false,

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { badInput } from '#domain/errors';
-import { DEFAULT_DEADLINES, type Deadlines } from '#domain/runtime/deadlines';
+import { DEADLINE_NAMES, DEFAULT_DEADLINES, type Deadlines, isCount } from '#domain/runtime/deadlines';
 import { DAY_MS, SECOND_MS } from '#domain/time';
 import { durationSetting, type Env, integerSetting, textSetting, urlSetting } from './settings-readers.js';
 
@@ -23,7 +23,6 @@ export interface Settings {
 
 const MIN_ADMIN_TOKEN_CHARACTERS = 16;
 const DEADLINE_PREFIX = 'CANDOR_DEADLINE_';
-const COUNTED_DEADLINES = new Set(['lostLeases', 'restarts']);
 
 /** Throws `BAD_USER_INPUT`, naming the first setting that is wrong. */
 export function readSettings(env: Env): Settings {
@@ -65,14 +64,13 @@ export function deadlineSetting(name: string): string {
 }
 
 function readDeadlines(env: Env): Deadlines {
-  const names = Object.keys(DEFAULT_DEADLINES) as (keyof Deadlines)[];
-  const known = names.map(deadlineSetting);
+  const known = DEADLINE_NAMES.map(deadlineSetting);
   const unknown = Object.keys(env).find((key) => key.startsWith(DEADLINE_PREFIX) && !known.includes(key));
   if (unknown) throw badInput(unknown, `names no deadline; there are ${known.join(', ')}`);
 
   const deadlines = { ...DEFAULT_DEADLINES };
-  for (const name of names) {
-    deadlines[name] = COUNTED_DEADLINES.has(name)
+  for (const name of DEADLINE_NAMES) {
+    deadlines[name] = isCount(name)
       ? integerSetting(env, deadlineSetting(name), deadlines[name], { min: 1 })
       : durationSetting(env, deadlineSetting(name), deadlines[name]);
   }

@@ -7,12 +7,18 @@ import { hashSecret, newSecret } from './secrets.js';
 export type IssuedToken = StoredToken & { token: string };
 
 /** Gives null when the id is taken. */
-export async function issueToken(host: Host, id: string, grant: Grant, actor: Actor): Promise<IssuedToken | null> {
+export async function issueToken(
+  host: Host,
+  id: string,
+  grant: Grant,
+  actor: Actor,
+  correlationId?: string,
+): Promise<IssuedToken | null> {
   const token = newSecret();
   const stored = { id, ...grant, createdAt: Date.now(), createdBy: actor.name, revokedAt: null };
   if (!(await insertToken(host.database, stored, hashSecret(token)))) return null;
   try {
-    await host.audit('access', { type: 'TokenCreated', data: { id, ...grant } }, actor);
+    await host.audit('access', { type: 'TokenCreated', data: { id, ...grant } }, actor, correlationId);
   } catch (error) {
     // The log may be another store, so the two writes share no transaction. Nobody has seen the secret yet.
     await deleteToken(host.database, id);

@@ -48,7 +48,11 @@ export class OidcVerifier {
       const keys = await this.keys;
       return await keys(header, token);
     } catch (err) {
-      const callersFaults = [errors.JWKSNoMatchingKey, errors.JWKSMultipleMatchingKeys, errors.JOSENotSupported];
+      const callersFaults = [
+        errors.JWKSNoMatchingKey,
+        errors.JWKSMultipleMatchingKeys,
+        errors.JOSENotSupported,
+      ];
       if (callersFaults.some((fault) => err instanceof fault)) throw err;
       this.logger.warn({ err }, "Could not fetch the identity provider's keys");
       throw new CandorError('UNAVAILABLE', "The identity provider's keys could not be fetched; try again", {
@@ -92,7 +96,9 @@ function identityOf(claims: JWTPayload, settings: OidcSettings): Identity {
   return {
     source: 'oidc',
     id: `oidc:${claims.sub}`,
-    name: printable(String(typeof name === 'string' && name ? name : claims.sub).slice(0, MAX_NAME_CHARACTERS)),
+    name: printable(
+      String(typeof name === 'string' && name ? name : claims.sub).slice(0, MAX_NAME_CHARACTERS),
+    ),
     roles,
     scopes,
     expiresAt: (claims.exp ?? 0) * SECOND_MS,

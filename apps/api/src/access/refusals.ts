@@ -8,5 +8,7 @@ export const tokenExpired = (): CandorError => unauthenticated('TOKEN_EXPIRED', 
 export const tokenRevoked = (): CandorError => unauthenticated('TOKEN_REVOKED', 'The token was revoked');
 
 export function shuttingDown(): CandorError {
-  return new CandorError('UNAVAILABLE', 'The server is shutting down; try again', { reason: 'SHUTTING_DOWN' });
+  return new CandorError('UNAVAILABLE', 'The server is shutting down; try again', {
+    reason: 'SHUTTING_DOWN',
+  });
 }

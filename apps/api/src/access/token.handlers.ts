@@ -1,5 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { Command, CommandHandler, type ICommandHandler, type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import {
+  Command,
+  CommandHandler,
+  type ICommandHandler,
+  type IQueryHandler,
+  Query,
+  QueryHandler,
+} from '@nestjs/cqrs';
 import {
   deleteTokensEndedBefore,
   findToken,
@@ -53,7 +60,13 @@ export class CreateTokenHandler implements ICommandHandler<CreateToken> {
     // A provider's token expires within the hour, while the person's right to make tokens does not.
     const grant = decideGrant(request, { scopes, expiresAt: source === 'oidc' ? null : expiresAt }, now);
     await deleteTokensEndedBefore(this.host.database, now - KEEP_ENDED_TOKENS_MS);
-    const issued = await issueToken(this.host, randomUUID(), grant, caller.actor('USER'));
+    const issued = await issueToken(
+      this.host,
+      randomUUID(),
+      grant,
+      caller.actor('USER'),
+      caller.correlationId,
+    );
     if (!issued) throw new Error('A random token id was taken');
     return issued;
   }
@@ -70,14 +83,17 @@ export class RevokeTokenHandler implements ICommandHandler<RevokeToken> {
     const { database } = this.host;
     const token = await findToken(database, id);
     if (!token || !coversScopes(caller.principal.scopes, token.scopes)) {
-      throw new CandorError('NOT_FOUND', `No token has the id ${JSON.stringify(id.slice(0, 80))}`, { field: 'id' });
+      throw new CandorError('NOT_FOUND', `No token has the id ${JSON.stringify(id.slice(0, 80))}`, {
+        field: 'id',
+      });
     }
     const now = Date.now();
     const revokedNow = await markRevoked(database, id, now);
     this.authenticator.forget();
     database.notify(TOKENS_CHANNEL);
     if (revokedNow) {
-      await this.host.audit('access', { type: 'TokenRevoked', data: { id, name: token.name } }, caller.actor('USER'));
+      const fact = { type: 'TokenRevoked', data: { id, name: token.name } };
+      await this.host.audit('access', fact, caller.actor('USER'), caller.correlationId);
     }
     return { ...token, revokedAt: token.revokedAt ?? now };
   }

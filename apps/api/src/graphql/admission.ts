@@ -56,7 +56,12 @@ export class Admission {
   }
 
   admit({ query, operationName, variables }: GraphqlRequest, mayHoldUnstorableText = true): Operation {
-    refuseOver('QUERY_SIZE', query.length + (operationName?.length ?? 0), limit.MAX_QUERY_CHARACTERS, 'characters');
+    refuseOver(
+      'QUERY_SIZE',
+      query.length + (operationName?.length ?? 0),
+      limit.MAX_QUERY_CHARACTERS,
+      'characters',
+    );
     const key = `${operationName?.length ?? 0} ${operationName ?? ''}${query}`;
     let operation = this.cache.get(key);
     if (!operation) this.cache.set(key, (operation = this.prepare(query, operationName || undefined)));
@@ -108,7 +113,8 @@ function parseQuery(query: string): DocumentNode {
   try {
     return parse(query, { maxTokens: limit.MAX_QUERY_TOKENS });
   } catch (error) {
-    if (error instanceof GraphQLError && !error.message.includes('Parsing aborted')) throw new InvalidRequest([error]);
+    if (error instanceof GraphQLError && !error.message.includes('Parsing aborted'))
+      throw new InvalidRequest([error]);
     const message = `The query has over ${limit.MAX_QUERY_TOKENS} tokens; pass large values as variables`;
     throw limit.limitExceeded('QUERY_SIZE', message);
   }
@@ -126,5 +132,6 @@ function refuseOversized(document: DocumentNode): void {
 }
 
 function refuseOver(reason: string, amount: number, most: number, unit: string): void {
-  if (amount > most) throw limit.limitExceeded(reason, `The query has ${amount} ${unit}, and the limit is ${most}`);
+  if (amount > most)
+    throw limit.limitExceeded(reason, `The query has ${amount} ${unit}, and the limit is ${most}`);
 }

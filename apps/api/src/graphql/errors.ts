@@ -3,7 +3,12 @@ import { CandorError, type ErrorCode } from '#domain/errors';
 import type { Logger } from '#host/logger';
 
 export interface CodedError extends GraphQLFormattedError {
-  extensions: { code: ErrorCode | 'INTERNAL_SERVER_ERROR'; correlationId: string; field?: string; reason?: string };
+  extensions: {
+    code: ErrorCode | 'INTERNAL_SERVER_ERROR';
+    correlationId: string;
+    field?: string;
+    reason?: string;
+  };
 }
 
 /** GraphQL's own messages repeat the value that they refuse, which can be megabytes long. */
@@ -16,7 +21,11 @@ export class InvalidRequest extends AggregateError {
 }
 
 /** What the caller is told. A fault's text goes only to the log, under the correlation id that the caller gets. */
-export function presentErrors(thrown: readonly unknown[], correlationId: string, logger: Logger): CodedError[] {
+export function presentErrors(
+  thrown: readonly unknown[],
+  correlationId: string,
+  logger: Logger,
+): CodedError[] {
   return thrown.slice(0, MAX_ERRORS).flatMap((error): CodedError[] => {
     const { locations, path }: Partial<GraphQLError> = error instanceof GraphQLError ? error : {};
     const cause = causeOf(error);

@@ -17,10 +17,14 @@ export function serveGraphqlOverHttp(server: FastifyInstance, endpoint: Endpoint
   server.register((scope, _options, done) => {
     scope.decorateRequest(EXCHANGE, null);
     scope.removeAllContentTypeParsers();
-    scope.addContentTypeParser('application/json', { parseAs: 'buffer' }, (_request, body, parsed) => parsed(null, body));
+    scope.addContentTypeParser('application/json', { parseAs: 'buffer' }, (_request, body, parsed) =>
+      parsed(null, body),
+    );
     scope.addHook('onRequest', (request) => identify(request, endpoint));
     scope.setErrorHandler((error: FastifyError, request, reply) => refuse(error, request, reply, endpoint));
-    scope.post(GRAPHQL_PATH, { bodyLimit: endpoint.limits.bodyBytes }, (request, reply) => answer(request, reply, endpoint));
+    scope.post(GRAPHQL_PATH, { bodyLimit: endpoint.limits.bodyBytes }, (request, reply) =>
+      answer(request, reply, endpoint),
+    );
     scope.get(GRAPHQL_PATH, () => {
       throw badInput('method', 'send operations by POST, and subscriptions over graphql-ws');
     });
@@ -50,7 +54,12 @@ async function answer(request: FastifyRequest, reply: FastifyReply, endpoint: En
   let signal: AbortSignal | undefined;
   const watch = (): AbortSignal => (signal ??= watchEnd(reply, exchange.identity, endpoint));
   const caller = new Caller(exchange.identity, request.id, watch);
-  const result = await request.server.graphql(source, { caller }, body.variables ?? undefined, definition.name?.value);
+  const result = await request.server.graphql(
+    source,
+    { caller },
+    body.variables ?? undefined,
+    definition.name?.value,
+  );
   const errors = result.errors && presentErrors(result.errors, request.id, endpoint.logger);
   endpoint.traffic.record(exchange, errors);
   return { data: result.data ?? null, errors };
@@ -80,6 +89,7 @@ function explain(error: FastifyError, bodyBytes: number): Error {
   if (error.code === 'FST_ERR_CTP_BODY_TOO_LARGE') {
     return limitExceeded('BODY_SIZE', `The request's body is over the limit of ${bodyBytes} bytes`);
   }
-  if (error.code === 'FST_ERR_CTP_INVALID_MEDIA_TYPE') return badInput('Content-Type', 'must be application/json');
+  if (error.code === 'FST_ERR_CTP_INVALID_MEDIA_TYPE')
+    return badInput('Content-Type', 'must be application/json');
   return error.statusCode === 400 ? badInput('body', 'did not arrive whole') : error;
 }

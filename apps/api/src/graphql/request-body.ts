@@ -10,10 +10,12 @@ export function parseRequestBody(bytes: Buffer | undefined): GraphqlRequest & { 
   if (bytes && !isUtf8(bytes)) throw badInput('body', 'is not UTF-8 text');
   const text = bytes?.toString() ?? '';
   const body = parseJson(text);
-  if (!isRecord(body)) throw badInput('body', 'must be one JSON object, such as {"query": "{ viewer { name } }"}');
+  if (!isRecord(body))
+    throw badInput('body', 'must be one JSON object, such as {"query": "{ viewer { name } }"}');
   const { query, operationName = null, variables = null } = body;
   if (typeof query !== 'string') throw badInput('query', 'must be a string');
-  if (operationName !== null && typeof operationName !== 'string') throw badInput('operationName', 'must be a string');
+  if (operationName !== null && typeof operationName !== 'string')
+    throw badInput('operationName', 'must be a string');
   if (variables !== null && !isRecord(variables)) throw badInput('variables', 'must be an object');
   return { query, operationName, variables, suspectText: mayHoldUnstorableText(text) };
 }

@@ -16,7 +16,8 @@ interface Running {
   release(): void;
 }
 
-const ended = (): CandorError => new CandorError('UNAVAILABLE', 'The operation has ended', { reason: 'REQUEST_ENDED' });
+const ended = (): CandorError =>
+  new CandorError('UNAVAILABLE', 'The operation has ended', { reason: 'REQUEST_ENDED' });
 
 /** The operations of one socket. They are kept by payload, as a client may reuse an id before its last use ends. */
 export class SocketOperations {
@@ -63,7 +64,12 @@ export class SocketOperations {
       this.running.set(payload, { exchange, controller, release: this.places.take(identity.id) });
       endpoint.traffic.subscriptions.inc();
       const caller = new Caller(identity, exchange.correlationId, () => controller.signal);
-      return { schema: endpoint.schema, document, variableValues: payload.variables, contextValue: { caller } };
+      return {
+        schema: endpoint.schema,
+        document,
+        variableValues: payload.variables,
+        contextValue: { caller },
+      };
     } catch (error) {
       return [new GraphQLError('Refused', { originalError: error as Error })];
     }
@@ -75,7 +81,8 @@ export class SocketOperations {
     const running = this.running.get(payload);
     if (running) this.endpoint.traffic.record(running.exchange);
     return {
-      next: () => results.next().catch((error: Error) => (this.running.has(payload) ? Promise.reject(error) : done)),
+      next: () =>
+        results.next().catch((error: Error) => (this.running.has(payload) ? Promise.reject(error) : done)),
       return: async () => {
         this.finish(payload);
         await results.return?.().catch(() => done);

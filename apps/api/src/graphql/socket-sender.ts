@@ -6,7 +6,11 @@ const PAUSE_BUFFERED_BYTES = 256 * 1024;
 const MAX_BUFFERED_BYTES = 32 * 1024 * 1024;
 
 /** Sends at the client's pace, and calls `drop` for one that leaves a full buffer unread for `patienceMs`. */
-export function pacedSender(socket: WebSocket, patienceMs: number, drop: () => void): (data: string) => Promise<void> {
+export function pacedSender(
+  socket: WebSocket,
+  patienceMs: number,
+  drop: () => void,
+): (data: string) => Promise<void> {
   return async (data) => {
     if (socket.readyState !== socket.OPEN) return;
     if (socket.bufferedAmount < PAUSE_BUFFERED_BYTES) return socket.send(data);

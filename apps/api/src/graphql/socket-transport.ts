@@ -29,7 +29,10 @@ interface Places {
  */
 export function serveGraphqlOverSockets(server: Server, endpoint: Endpoint): () => void {
   const most = endpoint.limits.subscriptionsPerToken;
-  const places = { sockets: new OpenLimiter(most, 'sockets'), subscriptions: new OpenLimiter(most, 'subscriptions') };
+  const places = {
+    sockets: new OpenLimiter(most, 'sockets'),
+    subscriptions: new OpenLimiter(most, 'subscriptions'),
+  };
   const sockets = new WebSocketServer({
     noServer: true,
     path: GRAPHQL_PATH,
@@ -37,11 +40,14 @@ export function serveGraphqlOverSockets(server: Server, endpoint: Endpoint): () 
     handleProtocols,
   });
   server.on('upgrade', (request, stream, head) => {
-    sockets.handleUpgrade(request, stream, head, (socket) => new Connection(socket, request, endpoint, places).open());
+    sockets.handleUpgrade(request, stream, head, (socket) =>
+      new Connection(socket, request, endpoint, places).open(),
+    );
   });
   return () => {
     sockets.close();
-    for (const socket of sockets.clients) hangUp(socket, GOING_AWAY, 'UNAVAILABLE: The server is shutting down');
+    for (const socket of sockets.clients)
+      hangUp(socket, GOING_AWAY, 'UNAVAILABLE: The server is shutting down');
   };
 }
 
@@ -93,7 +99,10 @@ class Connection {
       if (socket.readyState !== socket.OPEN) return false;
       socket.once('close', this.places.sockets.take(identity.id));
       this.operations.identity = identity;
-      socket.once('close', endpoint.sessions.hold(identity, (why) => this.fail(why)));
+      socket.once(
+        'close',
+        endpoint.sessions.hold(identity, (why) => this.fail(why)),
+      );
       return true;
     } catch (error) {
       this.fail(error);
@@ -104,10 +113,16 @@ class Connection {
   private fail(error: unknown): void {
     const { correlationId, endpoint, operations } = this;
     const errors = presentErrors([error], correlationId, endpoint.logger);
-    const exchange = { correlationId, identity: operations.identity, field: 'socket', startedAtMs: performance.now() };
+    const exchange = {
+      correlationId,
+      identity: operations.identity,
+      field: 'socket',
+      startedAtMs: performance.now(),
+    };
     endpoint.traffic.record(exchange, errors);
     // Closing comes first, so that the client cannot take its subscriptions for complete.
-    for (const each of errors) hangUp(this.socket, closeCodeOf(each), `${each.extensions.code}: ${each.message}`);
+    for (const each of errors)
+      hangUp(this.socket, closeCodeOf(each), `${each.extensions.code}: ${each.message}`);
     operations.finishAll();
   }
 

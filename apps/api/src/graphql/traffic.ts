@@ -35,7 +35,11 @@ export class Traffic {
       buckets: [0.005, 0.025, 0.1, 0.5, 2.5, 10],
       registers,
     });
-    this.subscriptions = new Gauge({ name: 'candor_api_subscriptions', help: 'Open subscriptions.', registers });
+    this.subscriptions = new Gauge({
+      name: 'candor_api_subscriptions',
+      help: 'Open subscriptions.',
+      registers,
+    });
     this.slowSubscribers = new Counter({
       name: 'candor_api_slow_subscribers_total',
       help: 'Sockets that were dropped because they did not read what they were sent.',
@@ -43,7 +47,10 @@ export class Traffic {
     });
   }
 
-  record({ correlationId, identity, field = 'none', startedAtMs }: Exchange, errors?: readonly CodedError[]): void {
+  record(
+    { correlationId, identity, field = 'none', startedAtMs }: Exchange,
+    errors?: readonly CodedError[],
+  ): void {
     const ms = performance.now() - startedAtMs;
     const { code = 'OK', reason } = errors?.[0]?.extensions ?? {};
     this.requests.inc({ field, code });

@@ -23,7 +23,9 @@ const SECURITY_HEADERS = {
 /** The console's files hold no data, so they need no token. */
 export function serveConsole(server: FastifyInstance, root = join(PACKAGE_ROOT, 'dist', 'console')): void {
   if (!existsSync(join(root, 'index.html'))) {
-    server.get('/', (_request, reply) => reply.code(404).send('The console is not built: run npm run build\n'));
+    server.get('/', (_request, reply) =>
+      reply.code(404).send('The console is not built: run npm run build\n'),
+    );
     return;
   }
   server.register(async (scope) => {

@@ -36,10 +36,14 @@ function correlationIdOf({ headers }: IncomingMessage): string {
 /** Gives the URL at which this machine reaches the server. */
 export async function listen(server: FastifyInstance, { host, port }: Settings): Promise<string> {
   await server.listen({ host, port }).catch((error: NodeJS.ErrnoException) => {
-    if (error.code === 'EADDRINUSE') throw badInput('CANDOR_PORT', `port ${port} on ${host} is already in use`);
+    if (error.code === 'EADDRINUSE')
+      throw badInput('CANDOR_PORT', `port ${port} on ${host} is already in use`);
     if (error.code === 'EACCES') throw badInput('CANDOR_PORT', `this user may not listen on port ${port}`);
     if (error.syscall !== 'listen' && error.syscall !== 'getaddrinfo') throw error;
-    throw badInput('CANDOR_HOST', `${JSON.stringify(host)} is not an address of this machine (${error.code})`);
+    throw badInput(
+      'CANDOR_HOST',
+      `${JSON.stringify(host)} is not an address of this machine (${error.code})`,
+    );
   });
   const reachable = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
   return `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${(server.server.address() as AddressInfo).port}`;

@@ -48,7 +48,10 @@ function databaseAnswers({ database }: Host): Promise<boolean> {
 }
 
 /** Metrics name clusters and count deployments across every scope. */
-async function requireOperator(authenticator: Authenticator, authorization: string | undefined): Promise<void> {
+async function requireOperator(
+  authenticator: Authenticator,
+  authorization: string | undefined,
+): Promise<void> {
   const identity = await authenticator.authenticate(authorization);
   if (hasRole(identity, 'OPERATOR') && identity.scopes.length === 0) return;
   throw new CandorError('FORBIDDEN', 'Metrics need an operator token with no scopes');

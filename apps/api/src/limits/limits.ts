@@ -26,7 +26,10 @@ export const MAX_SOCKET_MESSAGE_BYTES = MEBIBYTE;
 export function readLimits(env: Env): Limits {
   const count = (name: string, fallback: number): number => integerSetting(env, name, fallback, { min: 1 });
   return {
-    bodyBytes: integerSetting(env, 'CANDOR_MAX_BODY_BYTES', 16 * MEBIBYTE, { min: 1024, max: 256 * MEBIBYTE }),
+    bodyBytes: integerSetting(env, 'CANDOR_MAX_BODY_BYTES', 16 * MEBIBYTE, {
+      min: 1024,
+      max: 256 * MEBIBYTE,
+    }),
     batchItems: count('CANDOR_MAX_BATCH_ITEMS', 10_000),
     queryCost: count('CANDOR_MAX_QUERY_COST', 250_000),
     requestsPerSecond: count('CANDOR_MAX_REQUESTS_PER_SECOND', 1000),

@@ -8,7 +8,9 @@ const MAX_COUNTED_TOKENS = 50_000;
 
 /** A token bucket for each caller. */
 export class RateLimiter {
-  private readonly buckets = new LRUCache<string, { left: number; atMs: number }>({ max: MAX_COUNTED_TOKENS });
+  private readonly buckets = new LRUCache<string, { left: number; atMs: number }>({
+    max: MAX_COUNTED_TOKENS,
+  });
 
   constructor(private readonly perSecond: number) {}
 
@@ -19,7 +21,10 @@ export class RateLimiter {
     bucket.left = Math.min(capacity, bucket.left + ((nowMs - bucket.atMs) / SECOND_MS) * this.perSecond);
     bucket.atMs = nowMs;
     if (bucket.left < 1) {
-      throw limitExceeded('RATE', `This token may make ${this.perSecond} requests a second; try again shortly`);
+      throw limitExceeded(
+        'RATE',
+        `This token may make ${this.perSecond} requests a second; try again shortly`,
+      );
     }
     bucket.left -= 1;
   }

@@ -1,11 +1,13 @@
 import type { Command } from 'commander';
-import { CandorError } from '#domain/errors';
+import { runsServer } from '../server/server-command.js';
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('api')
-    .description('Run the API and console alone')
-    .action(() => {
-      throw new CandorError('UNAVAILABLE', 'this build has no api command');
-    });
+    .description('Run the API and console alone. Any number may share one PostgreSQL database');
+  runsServer(
+    command,
+    ['api'],
+    [['Run one replica', 'CANDOR_DATABASE_URL=postgres://candor@db/candor candor api']],
+  );
 }

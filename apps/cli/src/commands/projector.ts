@@ -1,11 +1,20 @@
 import type { Command } from 'commander';
-import { CandorError } from '#domain/errors';
+import { runsServer } from '../server/server-command.js';
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('projector')
-    .description('Run the projector alone')
-    .action(() => {
-      throw new CandorError('UNAVAILABLE', 'this build has no projector command');
-    });
+    .description(
+      'Run the projector alone, with probes and metrics. Of several, one works and the rest stand by',
+    );
+  runsServer(
+    command,
+    ['projector'],
+    [
+      [
+        'Run beside an API on one machine',
+        'CANDOR_PORT=4781 CANDOR_DATABASE_URL=postgres://candor@db/candor candor projector',
+      ],
+    ],
+  );
 }

@@ -1,11 +1,17 @@
 import type { Command } from 'commander';
-import { CandorError } from '#domain/errors';
+import { runsServer } from '../server/server-command.js';
 
 export function register(program: Command): void {
-  program
-    .command('serve')
-    .description('Run the API, projector and console in one process')
-    .action(() => {
-      throw new CandorError('UNAVAILABLE', 'this build has no serve command');
-    });
+  const command = program.command('serve').description('Run the API, projector and console in one process');
+  runsServer(
+    command,
+    ['api', 'projector'],
+    [
+      ['Try it, on the embedded database', 'candor serve'],
+      [
+        'Serve a network, on PostgreSQL',
+        'CANDOR_HOST=0.0.0.0 CANDOR_DATABASE_URL=postgres://candor@db/candor candor serve',
+      ],
+    ],
+  );
 }

@@ -34,7 +34,9 @@ export async function insertToken(sql: Sql, token: StoredToken, secretHash: stri
 }
 
 export async function findTokenByHash(sql: Sql, secretHash: string): Promise<StoredToken | undefined> {
-  return (await sql.query<StoredToken>(`SELECT ${COLUMNS} FROM tokens WHERE secret_hash = $1`, [secretHash]))[0];
+  return (
+    await sql.query<StoredToken>(`SELECT ${COLUMNS} FROM tokens WHERE secret_hash = $1`, [secretHash])
+  )[0];
 }
 
 export async function findToken(sql: Sql, id: string): Promise<StoredToken | undefined> {

@@ -1,0 +1,75 @@
+import { openHost, type Host } from '#host/host';
+import { createLogger } from '#host/logger';
+import { type Env, readSettings } from '#host/settings';
+import { auditSettings } from '#host/settings-audit';
+import { VERSION } from '#host/version';
+import { outliveClosedOutput, print } from '../output/print.js';
+import { shutdownSignal, untilAborted } from '../shell/shutdown.js';
+import { usageError } from '../shell/failure.js';
+
+export type ServerPart = 'api' | 'projector';
+
+export interface RunningServer {
+  url: string;
+  /** Lets requests finish, hands over the projector's lease, and closes the database. */
+  close(): Promise<void>;
+}
+
+/** Starts the parts on one host. At the very first start it prints the admin token, unless a setting gives one. */
+export async function serve(env: Env, parts: ServerPart[] = ['api', 'projector']): Promise<RunningServer> {
+  const settings = readSettings(env);
+  const logger = createLogger(env);
+  if (!settings.databaseUrl && parts.length === 1) {
+    throw usageError(
+      `CANDOR_DATABASE_URL: "candor ${parts.join()}" needs PostgreSQL, because only one process can open the ` +
+        'embedded database. Set it, or run "candor serve".',
+    );
+  }
+
+  const host = await openHost(settings, logger);
+  const started: Pick<RunningServer, 'close'>[] = [];
+  const close = async (): Promise<void> => {
+    await Promise.all(started.map((part) => part.close())).finally(() => host.close());
+  };
+  try {
+    const front = parts.includes('api') ? await startApiAndShowToken(host) : await startProbesAlone(host);
+    started.push(front);
+    if (parts.includes('projector'))
+      started.push((await import('#projector/start-projector')).startProjector(host));
+    await auditSettings(host);
+    if (host.database.embedded) {
+      logger.warn(
+        { dataDir: settings.dataDir },
+        'The embedded database (PGlite) does not fsync, so a power cut can lose acknowledged events. ' +
+          'For production, set CANDOR_DATABASE_URL',
+      );
+    }
+    return { url: front.url, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+export async function serveUntilStopped(parts: ServerPart[]): Promise<void> {
+  outliveClosedOutput();
+  const stop = shutdownSignal();
+  const server = await serve(process.env, parts);
+  print(`Candor ${VERSION} (${parts.join(' and ')}) is listening on ${server.url}`);
+  await untilAborted(stop);
+  await server.close();
+}
+
+async function startApiAndShowToken(host: Host): Promise<RunningServer> {
+  const api = await (await import('#api/start-api')).startApi(host);
+  if (api.firstAdminToken) {
+    print('This is the first start. Keep its admin token, which cannot be shown again:\n');
+    print(`  export CANDOR_TOKEN=${api.firstAdminToken}\n`);
+    print(`Sign in to the console at ${api.url}/#token=${api.firstAdminToken}\n`);
+  }
+  return api;
+}
+
+async function startProbesAlone(host: Host): Promise<RunningServer> {
+  return (await import('#api/http/probes')).startProbes(host);
+}
