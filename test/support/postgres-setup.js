@@ -31,6 +31,9 @@ async function startServer() {
 /** Jest's global setup: one PostgreSQL for the whole run, in which each test makes its own database. */
 export default async function setUpPostgres() {
   process.env.CANDOR_TEST_DOCKER ??= dockerAnswers() ? '1' : '0';
+  if (process.env.CANDOR_TEST_DOCKER !== '1') {
+    console.warn('\nDocker does not answer, so the tests against a real EventStoreDB are skipped.');
+  }
   if (process.env.CANDOR_TEST_DATABASE_URL) return;
   const server = await startServer();
   if (server) {

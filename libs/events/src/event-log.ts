@@ -33,7 +33,7 @@ export interface EventLog {
   /**
    * Resolves once the events are durable. Repeating an append that succeeded gives its first result.
    * Rejects with `VersionConflict`; any other failure leaves the outcome unknown.
-   * Appends that are started together may share one commit.
+   * Appends that are started together may share one commit, in any order.
    */
   append(append: Append): Promise<Appended>;
 
@@ -50,7 +50,10 @@ export interface EventLog {
 
   head(): Promise<Position | null>;
 
-  /** Drops a stream's events below a version, but never its last. Later versions and positions stay as they are. */
+  /**
+   * Drops a stream's events below a version, but never its last. Later versions and positions stay as they are.
+   * `readAll` may go on showing dropped events for a time.
+   */
   truncate(stream: string, beforeVersion: number): Promise<void>;
 
   /** A hint that `readAll` may have more. It can be lost, so readers also poll. Returns how to stop. */

@@ -17,10 +17,22 @@ export interface Store {
   close(): Promise<void>;
 }
 
+/** Loaded only when chosen: gRPC is slow to import. */
+async function openEventStore(url: string): Promise<EventLog> {
+  const { EventStoreLog } = await import('#events/eventstore/eventstore-log');
+  return EventStoreLog.open(url);
+}
+
 /** Opens the configured database and log, and brings the schema up to date. */
-export async function openStore({ databaseUrl, dataDir }: StoreSettings): Promise<Store> {
+export async function openStore({ databaseUrl, eventStoreUrl, dataDir }: StoreSettings): Promise<Store> {
   const database = await (databaseUrl ? openPostgres(databaseUrl) : openEmbedded(dataDir));
-  const log = new PostgresLog(database);
+  let log: EventLog;
+  try {
+    log = eventStoreUrl ? await openEventStore(eventStoreUrl) : new PostgresLog(database);
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
   return {
     database,
     log,

@@ -1,0 +1,112 @@
+import {
+  ErrorType,
+  EventStoreDBClient,
+  isCommandError,
+  type RecordedEvent,
+  type ResolvedEvent,
+  type StreamingRead,
+} from '@eventstore/db-client';
+import { badInput, CandorError } from '#domain/errors';
+
+const MAX_CALLS_IN_FLIGHT = 64;
+const CALL_TIMEOUT_MS = 20_000;
+
+/** These say something about the request. Any other failure means that the store could not answer it. */
+const ANSWERS = new Set([
+  ErrorType.WRONG_EXPECTED_VERSION,
+  ErrorType.STREAM_NOT_FOUND,
+  ErrorType.STREAM_DELETED,
+  ErrorType.MAXIMUM_APPEND_SIZE_EXCEEDED,
+]);
+
+export const failedWith = (error: unknown, type: ErrorType): boolean =>
+  isCommandError(error as Error) && (error as { type: ErrorType }).type === type;
+
+function unavailable(cause: unknown): CandorError {
+  const error = new CandorError('UNAVAILABLE', 'The event store is not answering. Try again shortly.', {
+    reason: 'EVENT_STORE_UNAVAILABLE',
+  });
+  error.cause = cause;
+  return error;
+}
+
+function createClient(url: string): EventStoreDBClient {
+  try {
+    const client = EventStoreDBClient.connectionString(url.replace(/^kurrent(db)?(?=[:+])/, 'esdb'));
+    // The client's feature probe has no deadline and can remember a failure for good. Skipping it selects
+    // the plain append call, which every server has.
+    return Object.assign(client, { supports: () => Promise.resolve(false) });
+  } catch (error) {
+    // Its other messages quote the URL, password included.
+    const problem = /^Failed to load|^userCertFile/.test((error as Error).message)
+      ? (error as Error).message
+      : 'must look like esdb://user:password@host:2113, with ?tls=false for a server without TLS';
+    throw badInput('CANDOR_EVENTSTORE_URL', problem);
+  }
+}
+
+/** The client, with a bound on calls in flight, a deadline on each, and outages reported as `UNAVAILABLE`. */
+export class Connection {
+  readonly client: EventStoreDBClient;
+  private inFlight = 0;
+  private readonly waiting: PromiseWithResolvers<void>[] = [];
+
+  constructor(
+    url: string,
+    private readonly timeoutMs = CALL_TIMEOUT_MS,
+  ) {
+    this.client = createClient(url);
+  }
+
+  async call<T>(work: (client: EventStoreDBClient) => Promise<T>): Promise<T> {
+    await this.takeTurn();
+    const timeout = Promise.withResolvers<never>();
+    const timer = setTimeout(() => timeout.reject(new Error('no answer in time')), this.timeoutMs);
+    try {
+      return await Promise.race([work(this.client), timeout.promise]);
+    } catch (error) {
+      if ([...ANSWERS].some((type) => failedWith(error, type))) throw error;
+      const outage = unavailable(error);
+      // Those behind would each wait out a timeout of their own.
+      for (const { reject } of this.waiting.splice(0)) reject(outage);
+      throw outage;
+    } finally {
+      clearTimeout(timer);
+      this.passTurn();
+    }
+  }
+
+  /** A stream that does not exist reads as empty. */
+  async read(open: (client: EventStoreDBClient) => StreamingRead<ResolvedEvent>): Promise<RecordedEvent[]> {
+    const records: RecordedEvent[] = [];
+    let read: StreamingRead<ResolvedEvent> | undefined;
+    try {
+      await this.call(async (client) => {
+        read = open(client);
+        read.on('error', () => undefined);
+        for await (const { event } of read) if (event) records.push(event);
+      });
+      return records;
+    } catch (error) {
+      if (failedWith(error, ErrorType.STREAM_NOT_FOUND)) return [];
+      read?.cancel().catch(() => undefined);
+      throw error;
+    }
+  }
+
+  private async takeTurn(): Promise<void> {
+    if (this.inFlight < MAX_CALLS_IN_FLIGHT) {
+      this.inFlight++;
+      return;
+    }
+    const turn = Promise.withResolvers<void>();
+    this.waiting.push(turn);
+    await turn.promise;
+  }
+
+  private passTurn(): void {
+    const next = this.waiting.shift();
+    if (next) next.resolve();
+    else this.inFlight--;
+  }
+}
