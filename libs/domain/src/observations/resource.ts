@@ -62,6 +62,8 @@ export interface ScheduleControl {
 /** An object that is judged by what its own status says. */
 export interface ReportedControl {
   type: 'reported';
+  /** It is a route, which stands alone because a dump holds no workload behind it. */
+  route?: boolean;
   readiness: Readiness;
 }
 

@@ -1,8 +1,8 @@
 import type { PodObservation } from '../observations/pod.js';
 import type { BlindSpot } from '../observations/report.js';
 import type { ResourceObservation } from '../observations/resource.js';
-import type { Stage } from '../status/vocabulary.js';
 import type { Instant } from '../time.js';
+import type { Obstacle } from './obstacle.js';
 import { PodIndex } from './pod-index.js';
 import { dateOf, type Sighting } from './sighting.js';
 import { trackPod, type TrackedPod } from './tracked-pod.js';
@@ -10,13 +10,10 @@ import { trackResource, type TrackedResource } from './tracked-resource.js';
 
 export type { Sighting, TrackedPod };
 
-/** A fault that was shown. It stands until the revision gets past its stage. */
+/** A pod's fault that was shown. Replacing the pod is a retry and not progress, so the fault outlasts it. */
 export interface ShownFault {
-  stage: Stage;
-  reason: string;
-  since: Instant;
+  obstacle: Obstacle;
   failed: boolean;
-  timedOut: boolean;
 }
 
 /** What is remembered of the desired revision. */

@@ -14,7 +14,11 @@ export interface TrackedPod {
   /** When it reached that step, or last became ready, stopped being ready or restarted. */
   since: Instant;
   cause?: { reason: PodReason; since: Instant };
+  /** When a container last restarted. */
+  restartedAt?: Instant;
   wasReady?: boolean;
+  /** It has been ready, and then not. */
+  relapsed?: boolean;
 }
 
 /** The kubelet writes a new pod's first `Ready: False` within this time of taking it on. */
@@ -34,9 +38,20 @@ export function trackPod(
   };
   if (before && before.step === step && !readinessChanged(before.pod, pod)) tracked.since = before.since;
   if (pod.ready || (before ? before.wasReady : lostReadiness(pod))) tracked.wasReady = true;
+  if (tracked.wasReady && (!pod.ready || before?.relapsed)) tracked.relapsed = true;
+  if (restartsOf(pod) > 0) tracked.restartedAt = restartedAt(before, pod, sighting);
   const cause = steadyCause(before, tracked, sighting);
   if (cause) tracked.cause = cause;
   return tracked;
+}
+
+function restartedAt(before: TrackedPod | undefined, pod: PodObservation, sighting: Sighting): Instant {
+  if (before?.restartedAt !== undefined && restartsOf(before.pod) === restartsOf(pod))
+    return before.restartedAt;
+  const starts = pod.containers.map(({ restarts, startedAt, exit }) =>
+    restarts > 0 ? (startedAt ?? exit?.at ?? 0) : 0,
+  );
+  return dateOf(sighting, Math.max(...starts));
 }
 
 function stepOf(pod: PodObservation): Step {

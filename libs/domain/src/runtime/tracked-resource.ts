@@ -11,6 +11,8 @@ export interface TrackedResource<Resource extends ResourceObservation = Resource
   since: Instant;
   /** It outlasts the moment after a scaling, in which the controller has not named the template again. */
   templateKey?: string;
+  /** Whether its controller has seen the current template, in this generation or an earlier one. */
+  templateSeen?: boolean;
   rejectedSince?: Instant;
   stalledSince?: Instant;
   /** It outlasts the Job that it came from. */
@@ -38,6 +40,8 @@ export function trackResource(
   if (templateKey !== undefined) tracked.templateKey = templateKey;
 
   const { control } = resource;
+  if (control.type === 'replicas' && (!control.unseen || sameTemplate?.templateSeen))
+    tracked.templateSeen = true;
   const began = (note: Note): Instant =>
     dateOf(sighting, note.at ?? resource.changedAt ?? resource.createdAt);
   if ('rejection' in control && control.rejection) {

@@ -1,0 +1,65 @@
+import type { BlindSpot } from '../observations/report.js';
+import type { Advice } from '../status/status.js';
+import type { Health, Phase, Stage } from '../status/vocabulary.js';
+import type { Entry, ReasonEntry } from './entry.js';
+import { OBSERVATION_REASONS } from './observation-reasons.js';
+import { PHASE_ENTRIES, STAGE_ENTRIES } from './phases.js';
+import { RUNTIME_REASONS, WAIT_REASONS } from './runtime-reasons.js';
+import { WORK_REASONS } from './work-reasons.js';
+
+export const REASONS: ReadonlyMap<string, ReasonEntry> = new Map(
+  Object.entries({ ...WORK_REASONS, ...RUNTIME_REASONS, ...WAIT_REASONS, ...OBSERVATION_REASONS }),
+);
+
+export interface Situation {
+  phase: Phase;
+  stage: Stage | null;
+  reason: string | null;
+  timedOut?: boolean;
+  health?: Health;
+  blindSpots?: BlindSpot[];
+}
+
+/** A kind's name may come from the cluster, so only these are ever spelled out. */
+const UNSEEN = new Map([
+  ['Pod', 'What each instance is doing: no pods were seen.'],
+  ['Service', 'Whether traffic reaches the app: no Services were seen.'],
+  ['EndpointSlice', 'Whether the routes lead to ready instances: no EndpointSlices were seen.'],
+  ['Event', 'Causes that only Events name, such as a failed mount or liveness check: no Events were seen.'],
+  ['Node', 'Whether the machines are alive: no Nodes were seen.'],
+  ['Lease', 'Whether a machine has just fallen silent: no Leases were seen.'],
+  ['Job', 'How each run ended: no Jobs were seen.'],
+  ['Ingress', 'Whether an Ingress in front of the app works: none could be seen.'],
+]);
+const UNSEEN_OTHER = 'The state of some related resources, which could not be seen.';
+
+/** All user text comes from here, and is put together from the catalogue's fixed sentences alone. */
+export function advise(situation: Situation): Advice & { expectedEvidence: string | null } {
+  const { phase, stage, reason, timedOut, blindSpots = [] } = situation;
+  const known = reason === null ? undefined : REASONS.get(reason);
+  const entry = known ?? entryOfPhase(phase, stage);
+  const expected = known?.expected ?? (stage && STAGE_ENTRIES[stage].expected);
+  const timeout =
+    timedOut && stage && `The ${STAGE_ENTRIES[stage].name} stage timed out: Candor expected ${expected}.`;
+  const unknowns = [entry.unknown, ...blindSpots.map(({ kind }) => UNSEEN.get(kind) ?? UNSEEN_OTHER)];
+  return {
+    message: [entry.message, timeout, service(situation)].filter(Boolean).join(' '),
+    unknowns: [...new Set(unknowns.filter((text) => text !== undefined))],
+    nextAction: entry.action?.text ?? null,
+    nextActionOwner: entry.action?.owner ?? null,
+    retrySafe: entry.retrySafe ?? null,
+    expectedEvidence: expected ? `${expected.charAt(0).toUpperCase()}${expected.slice(1)}.` : null,
+  };
+}
+
+function entryOfPhase(phase: Phase, stage: Stage | null): Entry {
+  const message = phase === 'STARTING' && stage ? STAGE_ENTRIES[stage].starting : undefined;
+  return message ? { message } : PHASE_ENTRIES[phase];
+}
+
+/** Bad news is followed by what the reader asks next: whether the app is down. */
+function service({ phase, stage, health }: Situation): string | undefined {
+  if (phase === 'RUNNING' && health === 'DEGRADED') return 'More instances are starting.';
+  if ((phase !== 'FAILED' && phase !== 'DEGRADED') || stage === 'ROUTE') return undefined;
+  return health === 'DEGRADED' || health === 'HEALTHY' ? 'The app is still serving.' : undefined;
+}

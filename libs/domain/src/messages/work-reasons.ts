@@ -1,0 +1,57 @@
+import { platform, type ReasonEntry, user } from './entry.js';
+
+/** Before a revision reaches the cluster. */
+export const WORK_REASONS = {
+  NO_WORKER: {
+    stages: ['QUEUE'],
+    deadlines: ['noWorker'],
+    message: 'No worker is available to take this deployment.',
+    unknown: 'Why no worker is asking for work.',
+    action: platform('Start a worker. Nothing in the app needs to change.'),
+    retrySafe: true,
+  },
+  QUEUED: {
+    stages: ['QUEUE'],
+    deadlines: ['queued'],
+    message: 'Every worker is busy, so this deployment is waiting its turn.',
+    action: platform('Add workers if the wait is too long.'),
+    retrySafe: true,
+  },
+  BUILD_FAILED: {
+    stages: ['BUILD'],
+    deadlines: ['build'],
+    message: 'The build did not succeed.',
+    action: user('Read the build log, fix the cause and deploy again.'),
+    retrySafe: true,
+  },
+  WORKER_LOST: {
+    stages: ['BUILD', 'APPLY'],
+    deadlines: ['lostLeases'],
+    message: 'The worker stopped reporting before it finished.',
+    unknown: 'How far the worker got.',
+    action: platform('Check the workers. Nothing in the app needs to change.'),
+    retrySafe: true,
+  },
+  APPLY_FAILED: {
+    stages: ['APPLY'],
+    deadlines: ['apply'],
+    message: 'This revision could not be applied to the cluster.',
+    unknown: 'Whether part of it was applied.',
+    action: user('Check the manifests, and deploy again.'),
+    retrySafe: true,
+  },
+  WORKLOAD_MISSING: {
+    stages: ['APPLY'],
+    deadlines: ['apply'],
+    message: 'Nothing in the cluster matches this revision.',
+    unknown: 'Whether it was applied under another name, or not at all.',
+    action: user('Check that the revision was applied, with the name, source or images that were declared.'),
+    retrySafe: true,
+  },
+  CANCELLED: {
+    stages: [],
+    message: 'This revision was cancelled. What it had already applied stays in place.',
+    action: user('Retry it, roll back, or deploy a new revision.'),
+    retrySafe: true,
+  },
+} satisfies Record<string, ReasonEntry>;

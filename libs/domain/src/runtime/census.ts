@@ -1,0 +1,113 @@
+import type { ReplicaCounts } from '../observations/resource.js';
+import type { Context } from './context.js';
+import { isFault, type Obstacle } from './obstacle.js';
+import type { PodGroup } from './pod-index.js';
+import { judgePod } from './pod-rules.js';
+import { wordsOf } from './raw-text.js';
+import type { TrackedPod } from './tracked-pod.js';
+import type { TrackedWorkload } from './tracked-resource.js';
+
+interface Tally {
+  total: number;
+  ready: number;
+  settled: number;
+  /** Ready, and not just between two crashes. */
+  serving: number;
+}
+
+/** One workload's pods, leaving out the finished and the terminating. */
+export interface Census {
+  current: Tally;
+  /** Of earlier templates. */
+  old: Tally;
+  /** Of current pods. */
+  obstacles: Obstacle[];
+  /** Whether any pod, old or current, has a fault. */
+  troubled: boolean;
+  /** Current pods that have never been ready. */
+  neverReady: number;
+  lost: TrackedPod[];
+  /** Terminating on a lost node, where it may never end. */
+  stranded: TrackedPod[];
+  words: Map<string, number>;
+  /** The template that most serving pods bear. An earlier one wins a tie. */
+  servingKey: string | null;
+}
+
+const emptyTally = (): Tally => ({ total: 0, ready: 0, settled: 0, serving: 0 });
+
+const emptyCensus = (): Census => ({
+  current: emptyTally(),
+  old: emptyTally(),
+  obstacles: [],
+  troubled: false,
+  neverReady: 0,
+  lost: [],
+  stranded: [],
+  words: new Map(),
+  servingKey: null,
+});
+
+export function takeCensus({ resource, templateKey }: TrackedWorkload, context: Context): Census {
+  const replicas = resource.control.type === 'replicas' ? resource.control : undefined;
+  if (replicas?.counts) return censusFromCounts(replicas.counts, templateKey);
+  const census = emptyCensus();
+  const settleMs = Math.max(context.deadlines.settle, replicas?.minReadyMs ?? 0);
+  // The index drops its counts when this number changes, so it has to reflect both times that settling depends on.
+  const groups = context.runtime.pods.groupsOf(
+    resource.uid,
+    settleMs + context.deadlines.settle,
+    context.clock.now,
+  );
+  let most = 0;
+  const oldFirst = [...groups].sort(
+    ([a], [b]) => Number(a === templateKey) - Number(b === templateKey) || (a < b ? -1 : 1),
+  );
+  for (const [key, group] of oldFirst) {
+    const tally = key === templateKey ? census.current : census.old;
+    const before = tally.serving;
+    countGroup(census, tally, group, settleMs, context);
+    if (tally.serving - before > most) [most, census.servingKey] = [tally.serving - before, key];
+  }
+  return census;
+}
+
+function countGroup(census: Census, tally: Tally, group: PodGroup, settleMs: number, context: Context): void {
+  for (const tracked of group.open) {
+    const { pod } = tracked;
+    const lost = pod.nodeLost === true || pod.phase === 'Unknown';
+    if (pod.terminating) {
+      if (lost) census.stranded.push(tracked);
+      continue;
+    }
+    const standing = lost ? undefined : judgePod(tracked, settleMs, context);
+    if (standing?.settled) {
+      group.open.delete(tracked);
+      group.settled += 1;
+      continue;
+    }
+    tally.total += 1;
+    for (const word of wordsOf(pod)) census.words.set(word, (census.words.get(word) ?? 0) + 1);
+    if (!standing) {
+      census.lost.push(tracked);
+      continue;
+    }
+    if (pod.ready) tally.ready += 1;
+    if (standing.serving) tally.serving += 1;
+    if (standing.obstacle && isFault(standing.obstacle, context)) census.troubled = true;
+    if (tally !== census.current) continue;
+    if (standing.obstacle) census.obstacles.push(standing.obstacle);
+    if (!tracked.wasReady) census.neverReady += 1;
+  }
+  for (const field of ['total', 'ready', 'settled', 'serving'] as const) tally[field] += group.settled;
+}
+
+/** The counts do not say whose the ready pods are, so they are given to the earlier templates first. */
+function censusFromCounts({ total, updated, ready }: ReplicaCounts, templateKey: string | undefined): Census {
+  const tally = (pods: number, up: number): Tally => ({ total: pods, ready: up, settled: up, serving: up });
+  const oldPods = Math.max(0, total - updated);
+  const old = tally(oldPods, Math.min(oldPods, ready));
+  const current = tally(updated, Math.min(updated, ready - old.ready));
+  const servingKey = current.ready > old.ready ? (templateKey ?? null) : null;
+  return { ...emptyCensus(), current, old, neverReady: current.total - current.ready, servingKey };
+}

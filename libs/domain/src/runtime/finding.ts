@@ -1,0 +1,53 @@
+import type { Phase, Stage } from '../status/vocabulary.js';
+import type { Instant } from '../time.js';
+
+/** What one rule concluded. */
+export interface Finding {
+  phase: Phase;
+  stage: Stage | null;
+  reason: string | null;
+  timedOut: boolean;
+  failsAt: Instant | null;
+  rawText: string | null;
+  /** The event of a pod or blind spot that it rests on. */
+  eventId: string | null;
+}
+
+export function finding(phase: Phase, rest: Partial<Finding> = {}): Finding {
+  return {
+    phase,
+    stage: null,
+    reason: null,
+    timedOut: false,
+    failsAt: null,
+    rawText: null,
+    eventId: null,
+    ...rest,
+  };
+}
+
+export const isProven = ({ phase }: Finding): boolean => phase === 'RUNNING' || phase === 'SUCCEEDED';
+
+/** Worst first. A part that is stopped or done says less about the whole than one that runs. */
+const SEVERITY: Phase[] = [
+  'FAILED',
+  'DEGRADED',
+  'UNKNOWN',
+  'APPLYING_RUNTIME_STATE',
+  'STARTING',
+  'PAUSED',
+  'RUNNING',
+  'STOPPED',
+  'SUCCEEDED',
+  'DELETING',
+];
+
+function severity({ phase, reason }: Finding): number {
+  const namesFault = phase === 'STARTING' && reason !== null;
+  return namesFault ? SEVERITY.indexOf('UNKNOWN') + 0.5 : SEVERITY.indexOf(phase);
+}
+
+/** The first of the worst. */
+export function worstFinding(first: Finding, others: Finding[]): Finding {
+  return others.reduce((worst, other) => (severity(other) < severity(worst) ? other : worst), first);
+}

@@ -1,0 +1,135 @@
+import type { ReplicasControl } from '../observations/resource.js';
+import { type Finding, finding } from './finding.js';
+import { isFault, judgeObstacle, type Obstacle } from './obstacle.js';
+import { laggard, lostNode, podFault, type Subject } from './pod-faults.js';
+import { describeNote } from './raw-text.js';
+
+type Rule = (subject: Subject, control: ReplicasControl) => Finding | undefined;
+
+/** In order of precedence: the first rule that answers decides. */
+const RULES: Rule[] = [
+  templateNotSeen,
+  scaledToZero,
+  faultyPods,
+  podsRejected,
+  podsOnLostNode,
+  heldForPerson,
+  controllerGaveUp,
+  podsOnTheirWay,
+];
+
+export function judgeReplicas(subject: Subject, control: ReplicasControl): Finding {
+  for (const rule of RULES) {
+    const result = rule(subject, control);
+    if (result) return result;
+  }
+  return finding('RUNNING');
+}
+
+const title = ({ workload }: Subject): string => `${workload.resource.kind} ${workload.resource.name}`;
+
+function templateNotSeen({ workload, context }: Subject, { unseen }: ReplicasControl): Finding | undefined {
+  if (!unseen || workload.templateSeen) return undefined;
+  const wait = { since: workload.since, showsAt: null, limitMs: context.deadlines.apply };
+  const result = judgeObstacle({ stage: 'APPLY', reason: 'CONTROLLER_SILENT', ...wait }, context);
+  return result.phase === 'STARTING' ? { ...result, phase: 'APPLYING_RUNTIME_STATE' } : result;
+}
+
+function scaledToZero({ workload, context }: Subject, { wanted }: ReplicasControl): Finding | undefined {
+  if (wanted > 0) return undefined;
+  delete context.runtime.revision.faults[workload.resource.uid];
+  return finding('STOPPED');
+}
+
+function faultyPods(subject: Subject, control: ReplicasControl): Finding | undefined {
+  const fault = podFault(subject);
+  if (fault?.phase !== 'STARTING' || !hasGivenUp(subject, control)) return fault;
+  return { ...fault, phase: 'FAILED', timedOut: true, failsAt: null };
+}
+
+function podsRejected(subject: Subject, control: ReplicasControl): Finding | undefined {
+  const enough = subject.census.current.total >= control.wanted && !control.counts;
+  return enough ? undefined : rejection(subject, hasGivenUp(subject, control));
+}
+
+export function rejection(subject: Subject, fatal = false): Finding | undefined {
+  const { workload, context } = subject;
+  const { control } = workload.resource;
+  if (workload.rejectedSince === undefined || !('rejection' in control)) return undefined;
+  const rawText = describeNote(title(subject), control.rejection);
+  const timing = { since: workload.rejectedSince, showsAt: 0, limitMs: context.deadlines.podCreation };
+  return judgeObstacle(
+    { stage: 'APPLY', reason: 'POD_CREATION_REJECTED', ...timing, fatal, rawText },
+    context,
+  );
+}
+
+function podsOnLostNode({ census }: Subject, { wanted }: ReplicasControl): Finding | undefined {
+  return lostNode(census.lost) ?? (census.current.total < wanted ? lostNode(census.stranded) : undefined);
+}
+
+/** A hold matters only while a change is pending, and a partition only once it has let through all that it will. */
+function heldForPerson({ workload, census }: Subject, control: ReplicasControl): Finding | undefined {
+  const { hold, wanted, partition = 0, unfinished } = control;
+  const { current, old } = census;
+  const pending =
+    old.total > 0 || unfinished === true || (hold === 'ROLLOUT_PAUSED' && workload.templateKey === undefined);
+  if (!hold || !pending) return undefined;
+  if (hold === 'PARTITIONED' && (old.total > partition || current.settled < wanted - partition))
+    return undefined;
+  return finding('PAUSED', { reason: hold });
+}
+
+/** A controller's deadline counts only if it passed during this revision. */
+function hasGivenUp({ workload, context }: Subject, { stalled }: ReplicasControl): boolean {
+  return stalled !== undefined && (workload.stalledSince ?? 0) >= context.runtime.revision.beganAt;
+}
+
+function controllerGaveUp(subject: Subject, control: ReplicasControl): Finding | undefined {
+  const wait = hasGivenUp(subject, control) ? whatIsAwaited(subject, control) : undefined;
+  if (!wait) return undefined;
+  const rawText = describeNote(title(subject), control.stalled);
+  const timedOut = control.stalled?.word === 'ProgressDeadlineExceeded';
+  const reason = timedOut ? wait.reason : 'ROLLOUT_ABORTED';
+  return { ...judgeObstacle({ ...wait, reason, fatal: true, rawText }, subject.context), timedOut };
+}
+
+function podsOnTheirWay(subject: Subject, control: ReplicasControl): Finding | undefined {
+  const { census, context } = subject;
+  const wait = whatIsAwaited(subject, control);
+  if (wait && isFault(wait, context)) return judgeObstacle(wait, context);
+  const stillServes = context.wasRunning && census.current.ready > 0 && census.old.total === 0;
+  if (stillServes && !control.unfinished && !control.counts) return undefined;
+  if (wait) return judgeObstacle(wait, context);
+  return census.current.settled < control.wanted ? finding('STARTING', { stage: 'READINESS' }) : undefined;
+}
+
+/** What the rollout waits for, other than ready pods to settle. */
+function whatIsAwaited(
+  { workload, census, context }: Subject,
+  control: ReplicasControl,
+): Obstacle | undefined {
+  const { current, old } = census;
+  const { wanted, counts, unfinished } = control;
+  const { deadlines, runtime, wasRunning } = context;
+  const behind = laggard(census.obstacles);
+  if (behind) return behind;
+
+  const since = wasRunning
+    ? Math.max(workload.since, runtime.podLostAt, runtime.revision.progressAt)
+    : workload.since;
+  const stalled = { reason: 'ROLLOUT_STALLED', since, showsAt: null };
+  if (counts && current.ready < current.total) {
+    const showsAt = wasRunning ? 0 : null;
+    return { stage: 'READINESS', reason: 'PODS_NOT_READY', since, showsAt, limitMs: deadlines.readiness };
+  }
+  // A canary may rest between its steps for as long as its author likes, under its controller's own deadline.
+  if (unfinished) return { ...stalled, stage: 'READINESS', limitMs: null };
+  if (current.total < wanted) {
+    const stage = current.total === 0 ? 'APPLY' : 'READINESS';
+    return { ...stalled, stage, limitMs: deadlines.apply + (control.minReadyMs ?? 0) };
+  }
+  const surplus = old.total > 0 || (counts !== undefined && counts.total > wanted);
+  const limitMs = deadlines.readiness + (control.minReadyMs ?? 0);
+  return surplus ? { ...stalled, stage: 'READINESS', limitMs } : undefined;
+}

@@ -1,0 +1,76 @@
+import type { JobControl, RunResult, ScheduleControl } from '../observations/resource.js';
+import { type Finding, finding } from './finding.js';
+import { isExitReason } from './pod-cause.js';
+import { lostNode, podFault, type Subject } from './pod-faults.js';
+import { failedPodReason } from './pod-view.js';
+import { describeNote, describePod } from './raw-text.js';
+import { judgeReplicas, rejection } from './replica-rules.js';
+import type { TrackedPod } from './tracked-pod.js';
+
+export function judgeJob(subject: Subject, { result, suspended }: JobControl): Finding {
+  if (result) return result.succeeded ? finding('SUCCEEDED') : failedRun(subject, result, 'FAILED');
+  if (suspended) return finding('PAUSED', { reason: 'JOB_SUSPENDED' });
+  return troubleInRun(subject) ?? finding('STARTING');
+}
+
+export function judgeSchedule(subject: Subject, { suspended }: ScheduleControl): Finding {
+  const { lastRun } = subject.workload;
+  if (suspended) return finding('STOPPED');
+  if (lastRun?.succeeded === false)
+    return failedRun(subject, lastRun, subject.context.wasRunning ? 'DEGRADED' : 'FAILED');
+  return (
+    troubleInRun(subject) ??
+    (lastRun ? finding('RUNNING') : finding('STARTING', { reason: 'AWAITING_FIRST_RUN' }))
+  );
+}
+
+export function judgeBarePod(subject: Subject): Finding {
+  const tracked = subject.context.runtime.pods.get(subject.workload.resource.uid);
+  if (tracked?.pod.phase === 'Succeeded') return finding('SUCCEEDED');
+  if (tracked?.pod.phase === 'Failed') {
+    const reason = failedPodReason(tracked.pod, tracked.cause?.reason);
+    return finding('FAILED', {
+      stage: 'STARTUP',
+      reason,
+      rawText: describePod(tracked.pod),
+      eventId: tracked.eventId,
+    });
+  }
+  if (tracked?.pod.finite) return troubleInRun(subject) ?? finding('STARTING');
+  return judgeReplicas(subject, { type: 'replicas', wanted: 1 });
+}
+
+/** A run need not become ready and may take as long as it likes. How often it may fail is its Job's to say. */
+function troubleInRun(subject: Subject): Finding | undefined {
+  const { census, context, workload } = subject;
+  const ownsVerdict = workload.resource.control.type !== 'pod';
+  const obstacles = census.obstacles.flatMap((obstacle) => {
+    if (obstacle.stage === 'READINESS' || (obstacle.stage === 'STARTUP' && obstacle.showsAt === null))
+      return [];
+    if (!isExitReason(obstacle.reason)) return [obstacle];
+    const restarted = obstacle.pod && context.runtime.pods.get(obstacle.pod.uid)?.restartedAt !== undefined;
+    return restarted ? [{ ...obstacle, fatal: obstacle.fatal === true && !ownsVerdict }] : [];
+  });
+  if (obstacles.length === 0) delete context.runtime.revision.faults[workload.resource.uid];
+  return (
+    podFault({ ...subject, census: { ...census, obstacles } }) ?? rejection(subject) ?? lostNode(census.lost)
+  );
+}
+
+function failedRun({ workload, context }: Subject, result: RunResult, phase: 'FAILED' | 'DEGRADED'): Finding {
+  const { uid, kind, name } = workload.resource;
+  let last: TrackedPod | undefined;
+  for (const tracked of context.runtime.pods.values()) {
+    if (tracked.pod.workloadUid === uid && tracked.pod.phase === 'Failed' && isLater(tracked, last))
+      last = tracked;
+  }
+  const lines = [describeNote(`${kind} ${name}`, result), last && describePod(last.pod)];
+  const evidence = { rawText: lines.filter(Boolean).join('\n'), eventId: last?.eventId ?? null };
+  return finding(phase, { stage: 'STARTUP', reason: 'JOB_FAILED', ...evidence });
+}
+
+function isLater({ pod }: TrackedPod, other: TrackedPod | undefined): boolean {
+  if (!other) return true;
+  const difference = (pod.createdAt ?? 0) - (other.pod.createdAt ?? 0);
+  return difference === 0 ? pod.uid > other.pod.uid : difference > 0;
+}
