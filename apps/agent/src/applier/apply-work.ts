@@ -1,0 +1,75 @@
+import { splitDeploymentId } from '#domain/identifiers';
+import { MINUTE_MS } from '#domain/time';
+import { pause, retryDelayMs } from '#sdk/pause';
+import type { Lease } from '#sdk/types';
+import { LeaseLostError, WorkFailure, runWorker } from '#sdk/worker';
+import { ApplyRefusal, Fenced } from './errors.js';
+import type { Workplace } from './workplace.js';
+import { rollOut } from './roll-out.js';
+
+/** Shorter than the apply's deadline, so that the operator is told the cause instead of a timeout. */
+const GIVE_UP_AFTER_MS = 2 * MINUTE_MS;
+
+/** Claims this cluster's `APPLY` work, one item at a time, until the agent stops. */
+export function claimApplyWork(place: Workplace, worker: string): Promise<void> {
+  const { client, cluster, logger, signal } = place.context;
+  return runWorker(
+    client,
+    {
+      kind: 'APPLY',
+      worker,
+      cluster,
+      leaseSeconds: place.settings.leaseSeconds,
+      signal,
+      onError: (error) => logger.debug({ err: error }, 'the applier cannot reach the server'),
+      onResult: (result, { deploymentId, revision }) => {
+        const facts = { deploymentId, revision };
+        if ('error' in result) logger.warn({ ...facts, err: result.error }, 'did not apply a revision');
+        else if (result.outcome === 'SUCCEEDED') logger.info(facts, 'applied a revision');
+      },
+    },
+    (lease, held) => applyPatiently(place, lease, held.signal),
+  );
+}
+
+async function applyPatiently(place: Workplace, lease: Lease, leaseSignal: AbortSignal): Promise<void> {
+  const giveUpAt = performance.now() + GIVE_UP_AFTER_MS;
+  let fenced = false;
+  for (let failures = 1; ; failures++) {
+    try {
+      return await applyOnce(place, lease, fenced);
+    } catch (error) {
+      if (error instanceof ApplyRefusal) throw new WorkFailure(error.message, { owner: error.owner });
+      if (error instanceof LeaseLostError || leaseSignal.aborted) throw error;
+      if (performance.now() > giveUpAt) {
+        throw new WorkFailure(error instanceof Error ? error.message : String(error), { owner: 'PLATFORM' });
+      }
+      fenced ||= error instanceof Fenced;
+      place.context.logger.debug({ deploymentId: lease.deploymentId, err: error }, 'trying an apply again');
+      await pause(retryDelayMs(failures), leaseSignal);
+    }
+  }
+}
+
+async function applyOnce(place: Workplace, lease: Lease, wasFenced: boolean): Promise<void> {
+  const { client, signal } = place.context;
+  const { deploymentId, revision } = lease;
+  if (!place.covers(deploymentId)) {
+    const { namespace } = splitDeploymentId(deploymentId);
+    throw new ApplyRefusal(
+      'PLATFORM',
+      `This cluster's applier is not set up for the namespace ${namespace}.`,
+    );
+  }
+  const content = await place.server.content(deploymentId, revision);
+  if (!content) throw new ApplyRefusal('USER', 'The revision has no manifests, or they are no longer kept.');
+
+  await place.withInventory(deploymentId, async (held) => {
+    // The applier that fenced this one may have been finishing this very revision.
+    if (wasFenced && held.value?.revision === revision && held.value.state === 'APPLIED') return;
+    await rollOut(place.api, held, content, async () => {
+      const receipt = await client.renewLease(lease.token, { signal });
+      if (!receipt.accepted) throw new LeaseLostError(receipt.rejection ?? 'STALE_LEASE');
+    });
+  });
+}

@@ -1,0 +1,47 @@
+import { CandorApiError } from '#sdk/errors';
+import type { ExtensionContext } from '../extension.js';
+import { ApplyTargetsDocument, ReportRepairDocument, RevisionContentDocument } from './applier.generated.js';
+import type { Repair } from './inventory.js';
+import type { Target, TargetSource } from './reconcile.js';
+import type { RevisionContent } from './render.js';
+
+/** A server that hangs must not hold up repair for long. */
+const QUESTION_TIMEOUT_MS = 5000;
+
+/** What the applier asks of Candor, beside its leases. */
+export class ApplierServer implements TargetSource {
+  constructor(private readonly context: Pick<ExtensionContext, 'client' | 'cluster' | 'logger' | 'signal'>) {}
+
+  async content(deploymentId: string, revision: number): Promise<RevisionContent | null> {
+    const { client, signal } = this.context;
+    return (await client.request(RevisionContentDocument, { deploymentId, revision }, { signal })).manifests;
+  }
+
+  async targets(): Promise<(Target & { deploymentId: string })[]> {
+    const { client, cluster, signal } = this.context;
+    return (await client.request(ApplyTargetsDocument, { cluster }, { signal })).applyTargets;
+  }
+
+  async target(deploymentId: string): Promise<Target | null | 'AWAY'> {
+    const { client, cluster, signal } = this.context;
+    const options = { signal, timeoutMs: QUESTION_TIMEOUT_MS };
+    return client.request(ApplyTargetsDocument, { cluster }, options).then(
+      ({ applyTargets }) => applyTargets.find((each) => each.deploymentId === deploymentId) ?? null,
+      () => 'AWAY',
+    );
+  }
+
+  async reportRepair(deploymentId: string, repair: Repair): Promise<'REPORTED' | 'AWAY'> {
+    const { client, logger, signal } = this.context;
+    const input = { ...repair, deploymentId, at: new Date(repair.at).toISOString() };
+    try {
+      await client.request(ReportRepairDocument, { input }, { signal, timeoutMs: QUESTION_TIMEOUT_MS });
+    } catch (error) {
+      const neverTaken =
+        error instanceof CandorApiError && ['NOT_FOUND', 'BAD_USER_INPUT'].includes(error.code);
+      if (!neverTaken) return 'AWAY';
+      logger.warn({ deploymentId, repair, err: error }, 'the server refused the record of a repair');
+    }
+    return 'REPORTED';
+  }
+}
