@@ -311,6 +311,8 @@ export type Diagnostics = {
 
 export type DiagnosticsBundle = {
   events: Array<KubernetesEvent>;
+  /** What could not be read. */
+  notes: Array<Scalars['String']['output']>;
   /** Worst first. */
   pods: Array<PodDiagnostics>;
   podsOmitted: Scalars['Int']['output'];
@@ -322,6 +324,11 @@ export type DiagnosticsRequest = {
   deploymentId: Scalars['ID']['output'];
   id: Scalars['ID']['output'];
   maxBytes: Scalars['Int']['output'];
+  /** The names of the pods to look at, worst first. */
+  pods: Array<Scalars['String']['output']>;
+  podsOmitted: Scalars['Int']['output'];
+  /** The deployment's other objects, each as `Kind/name`. */
+  resources: Array<Scalars['String']['output']>;
 };
 
 export type DiagnosticsResultInput = {
@@ -337,6 +344,22 @@ export type DiagnosticsState =
   | 'EXPIRED'
   | 'FAILED'
   | 'PENDING';
+
+export type DriftChange =
+  | 'CHANGED'
+  | 'DELETED';
+
+export type DriftInput = {
+  change: DriftChange;
+  /** The names of the fields that differed, never their values. */
+  fields: Array<Scalars['String']['input']>;
+  /** The images that the object had, when they differed. */
+  images?: InputMaybe<Array<Scalars['String']['input']>>;
+  /** The field manager that last wrote the object. */
+  manager?: InputMaybe<Scalars['String']['input']>;
+  /** `Kind/name`. */
+  object: Scalars['String']['input'];
+};
 
 export type Event = {
   actor: Actor;
@@ -517,6 +540,8 @@ export type Mutation = {
   reportDiagnostics: DiagnosticsState;
   reportPodStatuses: ReportReceipt;
   reportProgress: EvidenceReceipt;
+  /** Records what the applier undid, so that a change made by hand stays visible. False for a repeat. */
+  reportRepair: Scalars['Boolean']['output'];
   requestDiagnostics: Diagnostics;
   /** Takes a cluster and its deployments off the lists, and frees its name. Their history stays. */
   retireCluster: ClusterReceipt;
@@ -612,6 +637,11 @@ export type MutationReportProgressArgs = {
 };
 
 
+export type MutationReportRepairArgs = {
+  input: RepairInput;
+};
+
+
 export type MutationRequestDiagnosticsArgs = {
   deploymentId: Scalars['ID']['input'];
 };
@@ -701,6 +731,8 @@ export type PhaseCount = {
 
 export type PodDiagnostics = {
   containers: Array<ContainerDiagnostics>;
+  /** Why the pod as a whole is held up or was ended. */
+  message?: Maybe<Scalars['String']['output']>;
   name: Scalars['String']['output'];
   node?: Maybe<Scalars['String']['output']>;
   phase: Scalars['String']['output'];
@@ -943,6 +975,15 @@ export type QueryWorkQueueArgs = {
 export type Rejection =
   | 'STALE_LEASE'
   | 'SUPERSEDED_REVISION';
+
+export type RepairInput = {
+  at: Scalars['DateTime']['input'];
+  deploymentId: Scalars['ID']['input'];
+  /** Repeating the last repair's id records nothing. */
+  id: Scalars['ID']['input'];
+  objects: Array<DriftInput>;
+  revision: Scalars['Int']['input'];
+};
 
 export type ReportReceipt = {
   /** How many events the report added. A repeat adds none. */

@@ -1,0 +1,72 @@
+import { splitDeploymentId } from '#domain/identifiers';
+import { isTransient } from '#sdk/errors';
+import { pause, retryDelayMs } from '#sdk/pause';
+import type { ExtensionContext, RecordingContext } from '../extension.js';
+import { messageOf } from '../kubernetes/errors.js';
+import { collectBundle, type Subject } from './collect.js';
+import { ClaimDiagnosticsDocument, ReportDiagnosticsDocument } from './diagnostics.generated.js';
+import { liveSource } from './live-source.js';
+import { safeMessage } from './safe-text.js';
+import { readCollectorSettings, type CollectorSettings } from './settings.js';
+import { recordedSource, type DiagnosticsSource } from './source.js';
+
+type Context = ExtensionContext | RecordingContext;
+type Request = Subject & { id: string; deploymentId: string };
+
+const LONG_POLL_SECONDS = 30;
+const EMPTY_CLAIM_PAUSE_MS = 100;
+const MAX_REPORT_TRIES = 5;
+
+/** Answers the cluster's requests for diagnostics until the context's signal aborts. */
+export async function runDiagnostics(context: Context): Promise<void> {
+  const settings = readCollectorSettings(context.env);
+  await Promise.all(Array.from({ length: settings.concurrency }, () => answerRequests(context, settings)));
+}
+
+function sourceFor(context: Context, namespace: string, settings: CollectorSettings): DiagnosticsSource {
+  if (context.namespaces?.includes(namespace) === false)
+    throw new Error('this agent does not watch that namespace');
+  return context.kubernetes
+    ? liveSource(context, namespace, settings)
+    : recordedSource(context.recorded(), namespace);
+}
+
+async function answerRequests(context: Context, settings: CollectorSettings): Promise<void> {
+  const { client, cluster, logger, signal } = context;
+  for (let failures = 0; !signal.aborted;) {
+    try {
+      const variables = { cluster, waitSeconds: LONG_POLL_SECONDS };
+      const { claimDiagnostics: request } = await client.request(ClaimDiagnosticsDocument, variables, {
+        signal,
+      });
+      failures = 0;
+      if (request) await answer(context, request, settings);
+      else await pause(EMPTY_CLAIM_PAUSE_MS, signal);
+    } catch (error) {
+      const quiet = signal.aborted || isTransient(error) || failures > 0;
+      logger[quiet ? 'debug' : 'warn']({ err: error }, 'cannot serve diagnostics');
+      await pause(retryDelayMs(++failures), signal);
+    }
+  }
+}
+
+async function answer(context: Context, request: Request, settings: CollectorSettings): Promise<void> {
+  const { client, signal } = context;
+  const { id, deploymentId } = request;
+  let input;
+  try {
+    const source = sourceFor(context, splitDeploymentId(deploymentId).namespace, settings);
+    input = { id, bundle: await collectBundle(request, source, settings) };
+  } catch (error) {
+    input = { id, error: safeMessage(messageOf(error)) };
+  }
+  for (let tries = 1; ; tries++) {
+    try {
+      await client.request(ReportDiagnosticsDocument, { input }, { signal });
+      return;
+    } catch (error) {
+      if (!isTransient(error) || tries === MAX_REPORT_TRIES) throw error;
+      await pause(retryDelayMs(tries), signal);
+    }
+  }
+}
