@@ -33,7 +33,7 @@ export function createLogger(
   output: DestinationStream & { isTTY?: boolean } = process.stderr,
 ): Logger {
   const format = choiceSetting(env, 'CANDOR_LOG_FORMAT', ['json', 'text'], output.isTTY ? 'text' : 'json');
-  const adminToken = env.CANDOR_ADMIN_TOKEN?.trim();
+  const adminToken = JSON.stringify(env.CANDOR_ADMIN_TOKEN?.trim() ?? '').slice(1, -1);
   const write = (line: string): void => {
     const safe = (adminToken ? line.replaceAll(adminToken, '[redacted]') : line).replace(
       CREDENTIAL,
