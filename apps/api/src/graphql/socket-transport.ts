@@ -66,6 +66,7 @@ class Connection {
 
   open(): void {
     const { socket, endpoint, correlationId } = this;
+    const send = pacedSender(socket, endpoint.limits.slowSubscriberMs, () => this.dropAsSlow());
     const closed = makeServer({
       ...this.operations.hooks,
       connectionInitWaitTimeout: INIT_TIMEOUT_MS,
@@ -73,7 +74,9 @@ class Connection {
     }).opened(
       {
         protocol: socket.protocol,
-        send: pacedSender(socket, endpoint.limits.slowSubscriberMs, () => this.dropAsSlow()),
+        send,
+        // By default a pong repeats the ping's payload, which anyone could use to fill the buffer.
+        onPing: () => send(JSON.stringify({ type: 'pong' })),
         close: (code, reason) => hangUp(socket, code, reason),
         onMessage: (handle) =>
           socket.on('message', (data: Buffer) => {

@@ -1,0 +1,113 @@
+import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { eventually } from '../../support/eventually.js';
+import { startIdentityProvider } from '../../support/identity-provider.js';
+import { hasPostgres, queryOnce } from '../../support/postgres.js';
+import { startServer, type TestServer } from '../../support/server.js';
+
+const VIEWER = '{ viewer { name roles scopes } }';
+const CHANGES = 'subscription { deploymentStatusChanged { id } }';
+const CREATE = 'mutation ($input: TokenInput!) { createToken(input: $input) { id token scopes } }';
+const REVOKE = 'mutation ($id: ID!) { revokeToken(id: $id) { revokedAt } }';
+
+const provider = await startIdentityProvider();
+let server: TestServer;
+beforeAll(async () => {
+  server = await startServer({ env: { ...provider.env, CANDOR_LOG_LEVEL: 'debug' } });
+});
+afterAll(async () => {
+  provider.close();
+  await server?.stop();
+});
+
+const create = async (input: object, token?: string) => (await server.graphql(CREATE, { input }, token)).createToken;
+const metrics = (token?: string) => fetch(`${server.url}/metrics`, { headers: { authorization: `Bearer ${token ?? ''}` } });
+
+describe('without a good token', () => {
+  it.each([
+    [null, 'TOKEN_MISSING'],
+    ['guess', 'TOKEN_UNKNOWN'],
+    [`candor_${'a'.repeat(43)}`, 'TOKEN_UNKNOWN'],
+  ])('%s gets no data, not even the schema', async (token, reason) => {
+    expect(await server.request('{ __schema { types { name } } }', {}, token)).toEqual({
+      status: 401,
+      errors: [{ message: expect.any(String), extensions: { code: 'UNAUTHENTICATED', reason, correlationId: expect.any(String) } }],
+    });
+    const subscription = await server.subscribe(CHANGES, {}, token);
+    expect(await eventually(() => subscription.closed)).toEqual({ code: 4403, reason: expect.stringMatching(/^UNAUTHENTICATED: /) });
+  });
+
+  it('metrics stay closed, also to viewers and to operators with scopes', async () => {
+    expect((await metrics()).status).toBe(401);
+    expect((await metrics(await server.createToken({ roles: ['VIEWER'] }))).status).toBe(403);
+    expect((await metrics(await server.createToken({ roles: ['OPERATOR'], scopes: ['prod'] }))).status).toBe(403);
+    const open = await metrics(await server.createToken({ roles: ['OPERATOR'] }));
+    expect(await open.text()).toMatch(/^candor_api_requests_total\{field="createToken",code="OK"\} \d+$/m);
+  });
+});
+
+describe('a token', () => {
+  it('is audited when made and revoked, and its secret is kept nowhere', async () => {
+    const { id, token } = await create({ name: 'pipeline', roles: ['DEPLOYER'], scopes: ['*/shop'] });
+    expect((await server.graphql(VIEWER, {}, token)).viewer).toEqual({ name: 'pipeline', roles: ['VIEWER', 'DEPLOYER'], scopes: ['*/shop'] });
+    const first = await server.graphql(REVOKE, { id });
+    expect(await server.graphql(REVOKE, { id })).toEqual(first);
+    await expect(server.graphql(VIEWER, {}, token)).rejects.toMatchObject({ reason: 'TOKEN_REVOKED' });
+
+    const trail = await eventually(async () => {
+      const { events } = await server.graphql('{ events(first: 1000) { nodes { type actor { name } data } } }');
+      expect(events.nodes.filter(({ data }) => data.id === id)).toMatchObject([
+        { type: 'TokenCreated', actor: { name: 'admin' }, data: { roles: ['DEPLOYER'], scopes: ['*/shop'] } },
+        { type: 'TokenRevoked', actor: { name: 'admin' } },
+      ]);
+      return events;
+    });
+    const rows = hasPostgres ? await queryOnce(server.env.CANDOR_DATABASE_URL!, 'SELECT * FROM tokens') : [];
+    expect(JSON.stringify([trail, rows, server.output])).not.toContain(token.slice(7));
+  });
+
+  it('ends its subscriptions and long polls when it is revoked', async () => {
+    const { id, token } = await create({ roles: ['VIEWER', 'WORKER'] });
+    const claim = 'mutation { claimWork(input: { kind: BUILD, worker: "w", waitSeconds: 60 }) { token } }';
+    const poll = server.request(claim, {}, token);
+    const [subscription, other] = [await server.subscribe(CHANGES, {}, token), await server.subscribe(CHANGES)];
+    await server.graphql(REVOKE, { id });
+    expect(await eventually(() => subscription.closed)).toEqual({ code: 4403, reason: 'UNAUTHENTICATED: The token was revoked' });
+
+    // A poll that was still open would take this work.
+    await server.graphql('mutation { recordIntent(input: { deploymentId: "prod/shop/web", work: [BUILD] }) { revision } }');
+    expect((await poll).data?.claimWork ?? null).toBeNull();
+    await eventually(() => other.results.length > 0);
+    expect([subscription.results, other.closed]).toEqual([[], null]);
+  });
+
+  it.concurrent.each([
+    ['Candor', () => server.createToken({ roles: ['VIEWER'], expiresInSeconds: 2 })],
+    ['the provider', () => provider.sign({ candor_roles: 'viewer', candor_scopes: '*', exp: Math.ceil(Date.now() / 1000) + 2 })],
+  ])('of %s ends its subscriptions when it expires', async (_, make) => {
+    const token = await make();
+    const subscription = await server.subscribe(CHANGES, {}, token);
+    expect(await eventually(() => subscription.closed)).toEqual({ code: 4403, reason: 'UNAUTHENTICATED: The token has expired' });
+    await expect(server.graphql(VIEWER, {}, token)).rejects.toMatchObject({ reason: 'TOKEN_EXPIRED' });
+  });
+
+  it('of the provider works beside them, and can make one that outlives it', async () => {
+    const token = await provider.sign({ email: 'dev@example.com', candor_roles: ['admin'], candor_scopes: ['dev'] });
+    expect((await server.graphql(VIEWER, {}, token)).viewer).toMatchObject({ name: 'dev@example.com', scopes: ['dev'] });
+    const made = await create({ roles: ['AGENT'] }, token);
+    expect(await server.graphql('{ viewer { scopes expiresAt } }', {}, made.token)).toEqual({ viewer: { scopes: ['dev'], expiresAt: null } });
+    expect(server.output.stderr).not.toContain(token.split('.')[2]);
+  });
+});
+
+describe('an admin with scopes', () => {
+  it('makes, lists and revokes only tokens within them', async () => {
+    const { token: admin } = await create({ name: 'tenant admin', roles: ['ADMIN'], scopes: ['eu/shop'] });
+    const wider = await create({ roles: ['VIEWER'], scopes: ['eu/shop', 'eu/bank'] });
+    const own = await create({ name: 'tenant viewer', roles: ['VIEWER'] }, admin);
+    expect(own.scopes).toEqual(['eu/shop']);
+    await expect(create({ roles: ['VIEWER'], scopes: ['eu'] }, admin)).rejects.toMatchObject({ code: 'FORBIDDEN' });
+    expect((await server.graphql('{ tokens { name } }', {}, admin)).tokens).toEqual([{ name: 'tenant admin' }, { name: 'tenant viewer' }]);
+    await expect(server.graphql(REVOKE, { id: wider.id }, admin)).rejects.toMatchObject({ code: 'NOT_FOUND' });
+    expect((await server.graphql(REVOKE, { id: own.id }, admin)).revokeToken.revokedAt).toEqual(expect.any(String));
+  });
+});
