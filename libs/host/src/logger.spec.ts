@@ -16,13 +16,26 @@ describe('the logger', () => {
   ])('never writes %s', (secret, shown) => {
     const { lines, logger } = capture({ CANDOR_ADMIN_TOKEN: 'the"admin-token-of-the-setting' });
     logger.error({ given: secret, err: new Error(secret) }, secret);
-    expect(JSON.parse(lines[0])).toMatchObject({ level: 'error', msg: shown, given: shown, err: { message: shown } });
+    expect(JSON.parse(lines[0])).toMatchObject({
+      level: 'error',
+      msg: shown,
+      given: shown,
+      err: { message: shown },
+    });
   });
 
   it('leaves out the values that a driver hangs on its error', () => {
     const { lines, logger } = capture();
-    logger.error({ err: Object.assign(new Error('refused'), { code: '23505', parameters: ['private'] }) }, 'Failed');
-    expect(JSON.parse(lines[0]).err).toEqual({ type: 'Error', message: 'refused', code: '23505', stack: expect.any(String) });
+    logger.error(
+      { err: Object.assign(new Error('refused'), { code: '23505', parameters: ['private'] }) },
+      'Failed',
+    );
+    expect(JSON.parse(lines[0]).err).toEqual({
+      type: 'Error',
+      message: 'refused',
+      code: '23505',
+      stack: expect.any(String),
+    });
   });
 
   it('writes text that a terminal will not obey', () => {

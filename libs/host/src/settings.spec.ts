@@ -4,19 +4,26 @@ import { booleanSetting, listSetting, readSettings } from './settings.js';
 
 describe('settings', () => {
   it('default when unset or blank', () => {
-    expect(readSettings({ CANDOR_PORT: ' ', CANDOR_DATABASE_URL: '', XDG_DATA_HOME: '/data' })).toMatchObject({
-      host: '127.0.0.1',
-      port: 4780,
-      adminToken: undefined,
-      databaseUrl: undefined,
-      dataDir: '/data/candor',
-      staleAfterMs: 30_000,
-      deadlines: DEFAULT_DEADLINES,
-    });
+    expect(readSettings({ CANDOR_PORT: ' ', CANDOR_DATABASE_URL: '', XDG_DATA_HOME: '/data' })).toMatchObject(
+      {
+        host: '127.0.0.1',
+        port: 4780,
+        adminToken: undefined,
+        databaseUrl: undefined,
+        dataDir: '/data/candor',
+        staleAfterMs: 30_000,
+        deadlines: DEFAULT_DEADLINES,
+      },
+    );
   });
 
   it('are read with their units', () => {
-    const env = { CANDOR_PORT: '0', CANDOR_STALE_AFTER: '1m30s', CANDOR_DEADLINE_NO_WORKER: '500ms', CANDOR_DEADLINE_LOST_LEASES: '5' };
+    const env = {
+      CANDOR_PORT: '0',
+      CANDOR_STALE_AFTER: '1m30s',
+      CANDOR_DEADLINE_NO_WORKER: '500ms',
+      CANDOR_DEADLINE_LOST_LEASES: '5',
+    };
     expect(readSettings(env)).toMatchObject({
       port: 0,
       staleAfterMs: 90_000,

@@ -19,8 +19,10 @@ afterAll(async () => {
   await server?.stop();
 });
 
-const create = async (input: object, token?: string) => (await server.graphql(CREATE, { input }, token)).createToken;
-const metrics = (token?: string) => fetch(`${server.url}/metrics`, { headers: { authorization: `Bearer ${token ?? ''}` } });
+const create = async (input: object, token?: string) =>
+  (await server.graphql(CREATE, { input }, token)).createToken;
+const metrics = (token?: string) =>
+  fetch(`${server.url}/metrics`, { headers: { authorization: `Bearer ${token ?? ''}` } });
 
 describe('without a good token', () => {
   it.each([
@@ -30,16 +32,26 @@ describe('without a good token', () => {
   ])('%s gets no data, not even the schema', async (token, reason) => {
     expect(await server.request('{ __schema { types { name } } }', {}, token)).toEqual({
       status: 401,
-      errors: [{ message: expect.any(String), extensions: { code: 'UNAUTHENTICATED', reason, correlationId: expect.any(String) } }],
+      errors: [
+        {
+          message: expect.any(String),
+          extensions: { code: 'UNAUTHENTICATED', reason, correlationId: expect.any(String) },
+        },
+      ],
     });
     const subscription = await server.subscribe(CHANGES, {}, token);
-    expect(await eventually(() => subscription.closed)).toEqual({ code: 4403, reason: expect.stringMatching(/^UNAUTHENTICATED: /) });
+    expect(await eventually(() => subscription.closed)).toEqual({
+      code: 4403,
+      reason: expect.stringMatching(/^UNAUTHENTICATED: /),
+    });
   });
 
   it('metrics stay closed, also to viewers and to operators with scopes', async () => {
     expect((await metrics()).status).toBe(401);
     expect((await metrics(await server.createToken({ roles: ['VIEWER'] }))).status).toBe(403);
-    expect((await metrics(await server.createToken({ roles: ['OPERATOR'], scopes: ['prod'] }))).status).toBe(403);
+    expect((await metrics(await server.createToken({ roles: ['OPERATOR'], scopes: ['prod'] }))).status).toBe(
+      403,
+    );
     const open = await metrics(await server.createToken({ roles: ['OPERATOR'] }));
     expect(await open.text()).toMatch(/^candor_api_requests_total\{field="createToken",code="OK"\} \d+$/m);
   });
@@ -48,13 +60,19 @@ describe('without a good token', () => {
 describe('a token', () => {
   it('is audited when made and revoked, and its secret is kept nowhere', async () => {
     const { id, token } = await create({ name: 'pipeline', roles: ['DEPLOYER'], scopes: ['*/shop'] });
-    expect((await server.graphql(VIEWER, {}, token)).viewer).toEqual({ name: 'pipeline', roles: ['VIEWER', 'DEPLOYER'], scopes: ['*/shop'] });
+    expect((await server.graphql(VIEWER, {}, token)).viewer).toEqual({
+      name: 'pipeline',
+      roles: ['VIEWER', 'DEPLOYER'],
+      scopes: ['*/shop'],
+    });
     const first = await server.graphql(REVOKE, { id });
     expect(await server.graphql(REVOKE, { id })).toEqual(first);
     await expect(server.graphql(VIEWER, {}, token)).rejects.toMatchObject({ reason: 'TOKEN_REVOKED' });
 
     const trail = await eventually(async () => {
-      const { events } = await server.graphql('{ events(first: 1000) { nodes { type actor { name } data } } }');
+      const { events } = await server.graphql(
+        '{ events(first: 1000) { nodes { type actor { name } data } } }',
+      );
       expect(events.nodes.filter(({ data }) => data.id === id)).toMatchObject([
         { type: 'TokenCreated', actor: { name: 'admin' }, data: { roles: ['DEPLOYER'], scopes: ['*/shop'] } },
         { type: 'TokenRevoked', actor: { name: 'admin' } },
@@ -69,12 +87,20 @@ describe('a token', () => {
     const { id, token } = await create({ roles: ['VIEWER', 'WORKER'] });
     const claim = 'mutation { claimWork(input: { kind: BUILD, worker: "w", waitSeconds: 60 }) { token } }';
     const poll = server.request(claim, {}, token);
-    const [subscription, other] = [await server.subscribe(CHANGES, {}, token), await server.subscribe(CHANGES)];
+    const [subscription, other] = [
+      await server.subscribe(CHANGES, {}, token),
+      await server.subscribe(CHANGES),
+    ];
     await server.graphql(REVOKE, { id });
-    expect(await eventually(() => subscription.closed)).toEqual({ code: 4403, reason: 'UNAUTHENTICATED: The token was revoked' });
+    expect(await eventually(() => subscription.closed)).toEqual({
+      code: 4403,
+      reason: 'UNAUTHENTICATED: The token was revoked',
+    });
 
     // A poll that was still open would take this work.
-    await server.graphql('mutation { recordIntent(input: { deploymentId: "prod/shop/web", work: [BUILD] }) { revision } }');
+    await server.graphql(
+      'mutation { recordIntent(input: { deploymentId: "prod/shop/web", work: [BUILD] }) { revision } }',
+    );
     expect((await poll).data?.claimWork ?? null).toBeNull();
     await eventually(() => other.results.length > 0);
     expect([subscription.results, other.closed]).toEqual([[], null]);
@@ -82,19 +108,35 @@ describe('a token', () => {
 
   it.concurrent.each([
     ['Candor', () => server.createToken({ roles: ['VIEWER'], expiresInSeconds: 2 })],
-    ['the provider', () => provider.sign({ candor_roles: 'viewer', candor_scopes: '*', exp: Math.ceil(Date.now() / 1000) + 2 })],
+    [
+      'the provider',
+      () =>
+        provider.sign({ candor_roles: 'viewer', candor_scopes: '*', exp: Math.ceil(Date.now() / 1000) + 2 }),
+    ],
   ])('of %s ends its subscriptions when it expires', async (_, make) => {
     const token = await make();
     const subscription = await server.subscribe(CHANGES, {}, token);
-    expect(await eventually(() => subscription.closed)).toEqual({ code: 4403, reason: 'UNAUTHENTICATED: The token has expired' });
+    expect(await eventually(() => subscription.closed)).toEqual({
+      code: 4403,
+      reason: 'UNAUTHENTICATED: The token has expired',
+    });
     await expect(server.graphql(VIEWER, {}, token)).rejects.toMatchObject({ reason: 'TOKEN_EXPIRED' });
   });
 
   it('of the provider works beside them, and can make one that outlives it', async () => {
-    const token = await provider.sign({ email: 'dev@example.com', candor_roles: ['admin'], candor_scopes: ['dev'] });
-    expect((await server.graphql(VIEWER, {}, token)).viewer).toMatchObject({ name: 'dev@example.com', scopes: ['dev'] });
+    const token = await provider.sign({
+      email: 'dev@example.com',
+      candor_roles: ['admin'],
+      candor_scopes: ['dev'],
+    });
+    expect((await server.graphql(VIEWER, {}, token)).viewer).toMatchObject({
+      name: 'dev@example.com',
+      scopes: ['dev'],
+    });
     const made = await create({ roles: ['AGENT'] }, token);
-    expect(await server.graphql('{ viewer { scopes expiresAt } }', {}, made.token)).toEqual({ viewer: { scopes: ['dev'], expiresAt: null } });
+    expect(await server.graphql('{ viewer { scopes expiresAt } }', {}, made.token)).toEqual({
+      viewer: { scopes: ['dev'], expiresAt: null },
+    });
     expect(server.output.stderr).not.toContain(token.split('.')[2]);
   });
 });
@@ -105,9 +147,18 @@ describe('an admin with scopes', () => {
     const wider = await create({ roles: ['VIEWER'], scopes: ['eu/shop', 'eu/bank'] });
     const own = await create({ name: 'tenant viewer', roles: ['VIEWER'] }, admin);
     expect(own.scopes).toEqual(['eu/shop']);
-    await expect(create({ roles: ['VIEWER'], scopes: ['eu'] }, admin)).rejects.toMatchObject({ code: 'FORBIDDEN' });
-    expect((await server.graphql('{ tokens { name } }', {}, admin)).tokens).toEqual([{ name: 'tenant admin' }, { name: 'tenant viewer' }]);
-    await expect(server.graphql(REVOKE, { id: wider.id }, admin)).rejects.toMatchObject({ code: 'NOT_FOUND' });
-    expect((await server.graphql(REVOKE, { id: own.id }, admin)).revokeToken.revokedAt).toEqual(expect.any(String));
+    await expect(create({ roles: ['VIEWER'], scopes: ['eu'] }, admin)).rejects.toMatchObject({
+      code: 'FORBIDDEN',
+    });
+    expect((await server.graphql('{ tokens { name } }', {}, admin)).tokens).toEqual([
+      { name: 'tenant admin' },
+      { name: 'tenant viewer' },
+    ]);
+    await expect(server.graphql(REVOKE, { id: wider.id }, admin)).rejects.toMatchObject({
+      code: 'NOT_FOUND',
+    });
+    expect((await server.graphql(REVOKE, { id: own.id }, admin)).revokeToken.revokedAt).toEqual(
+      expect.any(String),
+    );
   });
 });

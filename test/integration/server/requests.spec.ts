@@ -65,7 +65,10 @@ describe('a bad request', () => {
     [query(at, { at: '2026-03-01T14:02:00' }), /RFC 3339/],
     [query('query ($s: String!) { stackHealth(stack: $s) { stack } }', { s: 'a\0' }), /^s: holds a NUL/],
   ])('%s gets its cause and a code', async (body, cause) => {
-    expect(await post(body)).toMatchObject({ status: 400, errors: [{ message: expect.stringMatching(cause), extensions: { code: 'BAD_USER_INPUT' } }] });
+    expect(await post(body)).toMatchObject({
+      status: 400,
+      errors: [{ message: expect.stringMatching(cause), extensions: { code: 'BAD_USER_INPUT' } }],
+    });
   });
 
   it('of another content type is told which to use', async () => {
@@ -75,20 +78,33 @@ describe('a bad request', () => {
 
   it('is logged under the correlation id that its caller gave', async () => {
     const { headers, errors } = await post('{', { 'x-correlation-id': 'pipeline-42' });
-    expect([headers.get('x-correlation-id'), errors[0].extensions.correlationId]).toEqual(['pipeline-42', 'pipeline-42']);
-    const line = await eventually(() => server.output.stderr.split('\n').find((each) => each.includes('pipeline-42')) ?? null);
+    expect([headers.get('x-correlation-id'), errors[0].extensions.correlationId]).toEqual([
+      'pipeline-42',
+      'pipeline-42',
+    ]);
+    const line = await eventually(
+      () => server.output.stderr.split('\n').find((each) => each.includes('pipeline-42')) ?? null,
+    );
     expect(JSON.parse(line)).toMatchObject({ level: 'info', caller: 'admin', code: 'BAD_USER_INPUT' });
   });
 });
 
 describe('a compiled query', () => {
   it('answers as it did before it was compiled, for each operation and each role', async () => {
-    const text = 'query A { viewer { name } } query B { server { projector { __typename } } podStatuses(first: 0, filter: { cluster: "none" }) { totalCount } }';
+    const text =
+      'query A { viewer { name } } query B { server { projector { __typename } } podStatuses(first: 0, filter: { cluster: "none" }) { totalCount } }';
     const authorization = `Bearer ${await server.createToken({ name: 'reader', roles: ['VIEWER'] })}`;
-    const run = async (operationName: string, headers = {}) => (await post(JSON.stringify({ query: text, operationName }), headers)).data;
+    const run = async (operationName: string, headers = {}) =>
+      (await post(JSON.stringify({ query: text, operationName }), headers)).data;
     for (let round = 0; round < 5; round++) {
-      expect(await run('B')).toEqual({ server: { projector: { __typename: 'ProjectorStatus' } }, podStatuses: { totalCount: 0 } });
-      expect(await run('B', { authorization })).toEqual({ server: { projector: null }, podStatuses: { totalCount: 0 } });
+      expect(await run('B')).toEqual({
+        server: { projector: { __typename: 'ProjectorStatus' } },
+        podStatuses: { totalCount: 0 },
+      });
+      expect(await run('B', { authorization })).toEqual({
+        server: { projector: null },
+        podStatuses: { totalCount: 0 },
+      });
       expect(await run('A', { authorization })).toEqual({ viewer: { name: 'reader' } });
     }
   });
@@ -96,16 +112,24 @@ describe('a compiled query', () => {
 
 describe('limits', () => {
   it('refuse a large body with an answer that the sender can read', async () => {
-    expect(await post(' '.repeat(20_000_000))).toMatchObject({ status: 413, errors: [{ extensions: { code: 'LIMIT_EXCEEDED', reason: 'BODY_SIZE' } }] });
+    expect(await post(' '.repeat(20_000_000))).toMatchObject({
+      status: 413,
+      errors: [{ extensions: { code: 'LIMIT_EXCEEDED', reason: 'BODY_SIZE' } }],
+    });
   });
 
   it('slow one token down, and no other', async () => {
     const token = await server.createToken({ roles: ['VIEWER'] });
     const refused = await eventually(async () => {
-      const answers = await Promise.all(Array.from({ length: 60 }, () => server.request('{ __typename }', {}, token)));
+      const answers = await Promise.all(
+        Array.from({ length: 60 }, () => server.request('{ __typename }', {}, token)),
+      );
       return answers.find(({ status }) => status !== 200) ?? null;
     });
-    expect(refused).toMatchObject({ status: 429, errors: [{ extensions: { code: 'LIMIT_EXCEEDED', reason: 'RATE' } }] });
+    expect(refused).toMatchObject({
+      status: 429,
+      errors: [{ extensions: { code: 'LIMIT_EXCEEDED', reason: 'RATE' } }],
+    });
     expect((await server.request('{ __typename }')).status).toBe(200);
   });
 
@@ -113,8 +137,14 @@ describe('limits', () => {
     const { socket, send, subscribe, answer } = await openSocket();
     subscribe('invalid', 'subscription { deploymentStatusChanged { nothing } }');
     for (const id of ['1', '2', '3']) subscribe(id, CHANGES);
-    expect(await answer('invalid')).toMatchObject({ type: 'error', payload: [{ extensions: { code: 'BAD_USER_INPUT' } }] });
-    expect(await answer('3')).toMatchObject({ type: 'error', payload: [{ extensions: { reason: 'SUBSCRIPTIONS' } }] });
+    expect(await answer('invalid')).toMatchObject({
+      type: 'error',
+      payload: [{ extensions: { code: 'BAD_USER_INPUT' } }],
+    });
+    expect(await answer('3')).toMatchObject({
+      type: 'error',
+      payload: [{ extensions: { reason: 'SUBSCRIPTIONS' } }],
+    });
     send({ id: '1', type: 'complete' });
     await eventually(async () => (await metric('candor_api_subscriptions')) === 1);
     subscribe('4', '{ __typename }');
@@ -134,9 +164,13 @@ describe('limits', () => {
     const reader = await server.subscribe(CHANGES);
 
     const reporter = await TestReporter.register(server, 'busy');
-    await reporter.snapshot(Array.from({ length: 400 }, (_, at) => healthyReport({ name: `web-${at}`, replicas: 1 })));
+    await reporter.snapshot(
+      Array.from({ length: 400 }, (_, at) => healthyReport({ name: `web-${at}`, replicas: 1 })),
+    );
     await eventually(async () => (await metric('candor_api_slow_subscribers_total')) === 1);
-    await eventually(() => new Set(reader.results.map((result) => result.deploymentStatusChanged.id)).size === 400);
+    await eventually(
+      () => new Set(reader.results.map((result) => result.deploymentStatusChanged.id)).size === 400,
+    );
     expect([reader.closed, await metric('candor_api_subscriptions')]).toEqual([null, 1]);
     socket.terminate();
   });

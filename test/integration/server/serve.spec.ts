@@ -19,7 +19,9 @@ describe('candor serve on the embedded database', () => {
   });
 
   it('prints an admin token with a sign-in link, and keeps it out of the log', async () => {
-    expect(await server.graphql('{ viewer { name scopes } }')).toEqual({ viewer: { name: 'admin', scopes: [] } });
+    expect(await server.graphql('{ viewer { name scopes } }')).toEqual({
+      viewer: { name: 'admin', scopes: [] },
+    });
     expect(server.output.stdout).toContain(`${server.url}/#token=${server.adminToken}`);
     expect(server.output.stderr).toContain('does not fsync');
     expect(server.output.stderr).not.toContain(server.adminToken);
@@ -39,12 +41,20 @@ describe('candor serve on the embedded database', () => {
   });
 
   it('ends long polls and subscriptions when it is told to stop', async () => {
-    const poll = server.request('mutation { claimWork(input: { kind: BUILD, worker: "w", waitSeconds: 60 }) { token } }');
+    const poll = server.request(
+      'mutation { claimWork(input: { kind: BUILD, worker: "w", waitSeconds: 60 }) { token } }',
+    );
     const subscription = await server.subscribe('subscription { deploymentStatusChanged { id } }');
     expect(await server.kill('SIGTERM')).toBe(0);
     const { data, errors } = await poll;
-    expect([data?.claimWork ?? null, errors?.[0].extensions.code ?? 'UNAVAILABLE']).toEqual([null, 'UNAVAILABLE']);
-    expect(await eventually(() => subscription.closed)).toEqual({ code: 1001, reason: expect.stringContaining('shutting down') });
+    expect([data?.claimWork ?? null, errors?.[0].extensions.code ?? 'UNAVAILABLE']).toEqual([
+      null,
+      'UNAVAILABLE',
+    ]);
+    expect(await eventually(() => subscription.closed)).toEqual({
+      code: 1001,
+      reason: expect.stringContaining('shutting down'),
+    });
     expect(server.output.stderr).not.toContain('"level":"error"');
   });
 

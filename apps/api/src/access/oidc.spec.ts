@@ -9,12 +9,20 @@ const provider = await startIdentityProvider();
 afterAll(() => provider.close());
 
 const verifier = (env = {}) =>
-  new OidcVerifier(readOidcSettings({ ...provider.env, ...env })!, createLogger({ CANDOR_LOG_LEVEL: 'silent' }));
+  new OidcVerifier(
+    readOidcSettings({ ...provider.env, ...env })!,
+    createLogger({ CANDOR_LOG_LEVEL: 'silent' }),
+  );
 const GRANT = { candor_roles: ['viewer'], candor_scopes: ['prod/shop'] };
 
 describe('OIDC tokens', () => {
   it('give a name, roles, scopes and an end', async () => {
-    const claims = { email: 'dev@example.com', candor_roles: 'deployer unrelated', candor_scopes: ['*/shop'], exp: 4e9 };
+    const claims = {
+      email: 'dev@example.com',
+      candor_roles: 'deployer unrelated',
+      candor_scopes: ['*/shop'],
+      exp: 4e9,
+    };
     expect(await verifier().verify(await provider.sign(claims))).toEqual({
       source: 'oidc',
       id: 'oidc:user-1',
@@ -33,8 +41,14 @@ describe('OIDC tokens', () => {
       CANDOR_OIDC_DEFAULT_SCOPES: '*',
     });
     const realm = { groups: ['On call', 'admin'] };
-    expect(await mapping.verify(await provider.sign({ realm }))).toMatchObject({ name: 'user-1', roles: ['OPERATOR'], scopes: [] });
-    await expect(mapping.verify(await provider.sign({ realm, candor_scopes: [] }))).rejects.toThrow('gives no scope');
+    expect(await mapping.verify(await provider.sign({ realm }))).toMatchObject({
+      name: 'user-1',
+      roles: ['OPERATOR'],
+      scopes: [],
+    });
+    await expect(mapping.verify(await provider.sign({ realm, candor_scopes: [] }))).rejects.toThrow(
+      'gives no scope',
+    );
   });
 
   it.each([

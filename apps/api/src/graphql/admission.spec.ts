@@ -7,10 +7,19 @@ import { Admission } from './admission.js';
 import { InvalidRequest } from './errors.js';
 
 const admission = new Admission(buildSchema(readFileSync('schema.graphql', 'utf8')), readLimits({}));
-const times = (count: number, text: (at: number) => string) => Array.from({ length: count }, (_, at) => text(at)).join(' ');
-const REPORT = 'mutation ($input: DeploymentReportInput!) { reportDeploymentStatuses(input: $input) { appended } }';
+const times = (count: number, text: (at: number) => string) =>
+  Array.from({ length: count }, (_, at) => text(at)).join(' ');
+const REPORT =
+  'mutation ($input: DeploymentReportInput!) { reportDeploymentStatuses(input: $input) { appended } }';
 const report = (input: object) => ({
-  input: { cluster: 'prod', epoch: 1, sequence: 1, viewAt: '2026-03-01T14:02:00Z', deployments: [], ...input },
+  input: {
+    cluster: 'prod',
+    epoch: 1,
+    sequence: 1,
+    viewAt: '2026-03-01T14:02:00Z',
+    deployments: [],
+    ...input,
+  },
 });
 
 function refusal(query: string, variables?: Record<string, unknown>, operationName?: string) {
@@ -54,14 +63,18 @@ describe('admission', () => {
 
   it("lets in every operation of Candor's own clients, with full pages", () => {
     const files = globSync('{apps/console,apps/cli,apps/agent,libs/sdk}/src/**/*.graphql');
-    const all = files.flatMap((file) => parse(readFileSync(file, 'utf8')).definitions.map((node) => ({ file, node })));
+    const all = files.flatMap((file) =>
+      parse(readFileSync(file, 'utf8')).definitions.map((node) => ({ file, node })),
+    );
     const documents = [...Map.groupBy(all, ({ file }) => file).values()].flatMap((group) =>
       Object.values(separateOperations({ kind: Kind.DOCUMENT, definitions: group.map(({ node }) => node) })),
     );
     expect(documents.length).toBeGreaterThan(10);
     for (const document of documents) {
       // Without its variables, an operation is refused before its cost is counted.
-      const query = print(document).replace(/(\$\w+: [\w[\]!]*[\w\]])!/g, '$1').replace(/first: \$\w+/g, 'first: 1000');
+      const query = print(document)
+        .replace(/(\$\w+: [\w[\]!]*[\w\]])!/g, '$1')
+        .replace(/first: \$\w+/g, 'first: 1000');
       expect(refusal(query) ?? {}).not.toHaveProperty('code');
     }
   });
@@ -87,12 +100,16 @@ describe('admission', () => {
   });
 
   it('refuses NUL in a literal, however it is written', () => {
-    expect(refusal('{ stackHealth(stack: "\\u{0}") { stack } }')).toMatchObject({ message: 'query: holds a NUL character' });
+    expect(refusal('{ stackHealth(stack: "\\u{0}") { stack } }')).toMatchObject({
+      message: 'query: holds a NUL character',
+    });
   });
 
   it('hands on only the operation that was named', () => {
     const query = 'query A { __typename } query B { viewer { name } }';
-    expect(admission.admit({ query, operationName: 'B' }).source).toBe('query B {\n  viewer {\n    name\n  }\n}');
+    expect(admission.admit({ query, operationName: 'B' }).source).toBe(
+      'query B {\n  viewer {\n    name\n  }\n}',
+    );
     expect(refusal(query)).toMatchObject({ details: { field: 'operationName' } });
   });
 });

@@ -11,9 +11,12 @@ describe('paging', () => {
     expect(connection([], 2, () => [], count).pageInfo).toEqual({ hasNextPage: false, endCursor: null });
   });
 
-  it.each(['', '!', encodeCursor([1]), encodeCursor(['a', 'b']), encodeCursor(['\0'])])('refuses the cursor %j', (cursor) => {
-    expect(() => decodeCursor(cursor, ['string'])).toThrow('after: is not a cursor of this list');
-  });
+  it.each(['', '!', encodeCursor([1]), encodeCursor(['a', 'b']), encodeCursor(['\0'])])(
+    'refuses the cursor %j',
+    (cursor) => {
+      expect(() => decodeCursor(cursor, ['string'])).toThrow('after: is not a cursor of this list');
+    },
+  );
 
   it('bounds the size', () => {
     expect([pageSize(null), pageSize(0), pageSize(1000)]).toEqual([100, 0, 1000]);

@@ -17,11 +17,16 @@ afterAll(() => rmSync(folder, { recursive: true }));
 const get = (url: string, accept = '*/*') => server.inject({ url, headers: { accept } });
 
 describe("the console's files", () => {
-  it.each(['/', '/fleet', '/deployments/prod/shop/web.v2.js'])('give the page for %s, under a strict policy', async (url) => {
-    const { body, headers } = await get(url, 'text/html');
-    expect([body, headers['cache-control']]).toEqual(['the page', 'no-cache']);
-    expect(headers['content-security-policy']).toMatch(/^default-src 'none'; script-src 'self';(?!.*unsafe)/);
-  });
+  it.each(['/', '/fleet', '/deployments/prod/shop/web.v2.js'])(
+    'give the page for %s, under a strict policy',
+    async (url) => {
+      const { body, headers } = await get(url, 'text/html');
+      expect([body, headers['cache-control']]).toEqual(['the page', 'no-cache']);
+      expect(headers['content-security-policy']).toMatch(
+        /^default-src 'none'; script-src 'self';(?!.*unsafe)/,
+      );
+    },
+  );
 
   it('let a browser keep an asset', async () => {
     const { body, headers } = await get('/assets/app-1a2b.js');

@@ -7,7 +7,9 @@ const TENANT = { scopes: ['prod/shop'], expiresAt: NOW + 60_000 };
 
 describe('decideGrant', () => {
   it('names a token after what it may do', () => {
-    expect(decideGrant({ roles: ['AGENT'], scopes: ['prod/*'], expiresInSeconds: 5 }, UNBOUNDED, NOW)).toEqual({
+    expect(
+      decideGrant({ roles: ['AGENT'], scopes: ['prod/*'], expiresInSeconds: 5 }, UNBOUNDED, NOW),
+    ).toEqual({
       name: 'agent:prod',
       roles: ['AGENT'],
       scopes: ['prod'],

@@ -1,6 +1,14 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { coversCluster, coversDeployment, coversScopes, impliedRoles, parseScopes, type Role, touchesCluster } from './principal.js';
+import {
+  coversCluster,
+  coversDeployment,
+  coversScopes,
+  impliedRoles,
+  parseScopes,
+  type Role,
+  touchesCluster,
+} from './principal.js';
 
 describe('roles', () => {
   it.each<[Role, Role[]]>([
@@ -40,9 +48,12 @@ describe('scopes', () => {
     expect(parseScopes(['prod', '*/*'])).toEqual([]);
   });
 
-  it.each(['', 'prod/', '/shop', 'prod-*', 'Prod', 'a/b/c/d', 'a/b/c/*', 'prod/%', 'prod shop'])('refuse %j', (scope) => {
-    expect(() => parseScopes([scope])).toThrow('scopes: ');
-  });
+  it.each(['', 'prod/', '/shop', 'prod-*', 'Prod', 'a/b/c/d', 'a/b/c/*', 'prod/%', 'prod shop'])(
+    'refuse %j',
+    (scope) => {
+      expect(() => parseScopes([scope])).toThrow('scopes: ');
+    },
+  );
 
   it('count as within others exactly when they open no further deployment', () => {
     const segment = fc.constantFrom('a', 'b', '*');
