@@ -1,4 +1,11 @@
 import { Module } from '@nestjs/common';
+import { StatusesModule } from '../statuses/statuses.module.js';
+import { ClustersResolver } from './clusters.resolver.js';
+import { ListClustersHandler } from './list-clusters.query.js';
+import { RetireClusterHandler } from './retire-cluster.command.js';
 
-@Module({})
+@Module({
+  imports: [StatusesModule],
+  providers: [ClustersResolver, ListClustersHandler, RetireClusterHandler],
+})
 export class ClustersModule {}

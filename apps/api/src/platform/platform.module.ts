@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { PlatformResolver } from './platform.resolver.js';
 
-@Module({})
+@Module({ providers: [PlatformResolver] })
 export class PlatformModule {}

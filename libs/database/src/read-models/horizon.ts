@@ -6,6 +6,7 @@ import { LIVE_SCHEMA, type Row } from './rows.js';
 
 export interface ProjectedHorizon extends Horizon {
   position: Position | null;
+  rulesVersion: number | null;
 }
 
 type ClusterRow = Row<'clusters'>;
@@ -29,9 +30,11 @@ export async function readHorizon(
   cluster?: string | null,
 ): Promise<ProjectedHorizon> {
   const rows = await sql.query<
-    { position: Position | null; projected_through: number } & (ClusterRow | { name: null })
+    { position: Position | null; projected_through: number; rules_version: number | null } & (
+      ClusterRow | { name: null }
+    )
   >(
-    `SELECT position, projected_through, c.*
+    `SELECT position, projected_through, rules_version, c.*
      FROM read_models.checkpoint LEFT JOIN read_models.clusters c ON $1::text IS NULL OR name = $1 ORDER BY name`,
     [cluster ?? null],
   );
@@ -39,6 +42,7 @@ export async function readHorizon(
     now: Date.now(),
     staleAfterMs,
     position: rows[0]?.position ?? null,
+    rulesVersion: rows[0]?.rules_version ?? null,
     projectedThrough: rows[0]?.projected_through ?? 0,
     clusters: new Map(rows.flatMap((row) => (row.name === null ? [] : [parseStanding(row)]))),
   };

@@ -27,9 +27,13 @@ export function emptyStanding(name: string): ClusterStanding {
 
 /** Returns the gap that the event closes, if any. */
 export function evolveStanding(standing: ClusterStanding, event: RecordedEvent<ClusterFact>): Gap | null {
+  const unattendedSince = standing.agent ? null : standing.lastRecordedAt;
   evolveCluster(standing, event);
   const about = { cluster: standing.name, eventId: event.id };
   if (event.type === 'GapRecorded') return { ...about, ...event.data };
+  if (event.type === 'AgentRegistered' && unattendedSince !== null) {
+    return { ...about, from: unattendedSince, to: event.recordedAt, reason: 'AGENT_SILENT' };
+  }
   if (event.type === 'ClusterRetired') standing.confirmedAt = null;
 
   const { voided } = standing;
@@ -56,6 +60,7 @@ export function noteReportEpoch(standing: ClusterStanding, epoch: number, at: In
 
 /** All evidence follows the first registration, so that instant stands in until the first confirmation. */
 export function staleAtOf(standing: ClusterStanding, staleAfterMs: number): Instant {
+  if (!standing.agent) return standing.lastRecordedAt;
   const aged = Math.max(standing.confirmedAt ?? 0, standing.registeredAt) + staleAfterMs;
   return Math.min(aged, standing.voided?.at ?? Infinity);
 }

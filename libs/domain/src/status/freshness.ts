@@ -36,7 +36,7 @@ export function vantageOf(horizon: Horizon, cluster: string): Vantage {
   const { now, staleAfterMs, projectedThrough } = horizon;
   const standing = horizon.clusters.get(cluster);
   const projectorStaleAt = projectedThrough + staleAfterMs;
-  const agentStaleAt = standing?.agent ? staleAtOf(standing, staleAfterMs) : 0;
+  const agentStaleAt = standing ? staleAtOf(standing, staleAfterMs) : 0;
   const clusterStaleAt = Math.min(agentStaleAt, projectorStaleAt);
   return {
     now,

@@ -1,0 +1,59 @@
+import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import { coversCluster, type Scopes, touchesCluster } from '#domain/access/principal';
+import { type Horizon, vantageOf } from '#domain/status/freshness';
+import type { Cluster } from '../graphql/schema.generated.js';
+import { Horizons } from '../statuses/horizons.js';
+
+export class ListClusters extends Query<Cluster[]> {
+  constructor(
+    readonly scopes: Scopes,
+    readonly atLeast?: string | null,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(ListClusters)
+export class ListClustersHandler implements IQueryHandler<ListClusters> {
+  constructor(private readonly horizons: Horizons) {}
+
+  async execute({ scopes, atLeast }: ListClusters): Promise<Cluster[]> {
+    const horizon = await this.horizons.read({ atLeast });
+    return [...horizon.clusters.keys()].flatMap((name) => describeCluster(horizon, name, scopes) ?? []);
+  }
+}
+
+/** Null for a cluster that is unknown, retired or outside the scopes. */
+export function describeCluster(horizon: Horizon, name: string, scopes: Scopes): Cluster | null {
+  const standing = horizon.clusters.get(name);
+  if (!standing?.agent || !touchesCluster(scopes, name)) return null;
+  const { clusterSilence } = vantageOf(horizon, name);
+  const { clusterUid, ...agent } = standing.agent;
+  const coverage = standing.snapshot?.coverage;
+  const unreadable = (coverage?.unlisted ?? []).filter(
+    ({ namespace }) => namespace === null || touchesNamespace(scopes, name, namespace),
+  );
+  return {
+    ...agent,
+    name,
+    freshness: standing.confirmedAt === null ? 'NEVER_OBSERVED' : clusterSilence ? 'STALE' : 'FRESH',
+    reason: clusterSilence?.reason,
+    confirmedAt: standing.confirmedAt,
+    unreadableKinds: [...new Set(unreadable.map(({ kind }) => kind))].sort(),
+    // The detail names namespaces, which may be other tenants'.
+    operator: coversCluster(scopes, name)
+      ? {
+          uid: clusterUid,
+          epoch: standing.epoch,
+          namespaces: coverage?.namespaces,
+          unreadable,
+          rawText: standing.contactLost,
+        }
+      : null,
+  };
+}
+
+function touchesNamespace(scopes: Scopes, cluster: string, namespace: string): boolean {
+  const inNamespace = scopes.filter((scope) => ['*', namespace].includes(scope.split('/')[1] ?? '*'));
+  return scopes.length === 0 || (inNamespace.length > 0 && touchesCluster(inNamespace, cluster));
+}

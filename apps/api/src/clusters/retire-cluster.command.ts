@@ -1,0 +1,39 @@
+import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import type { Origin } from '#commands/append-facts';
+import { addTo } from '#commands/deployment-commands';
+import { decideRetirement } from '#domain/cluster/decide';
+import { decideClusterRetired } from '#domain/deployment/decide-report';
+import { badInput } from '#domain/errors';
+import { Host } from '#host/host';
+import type { ClusterReceipt } from '../graphql/schema.generated.js';
+
+const MAX_WHY_CHARACTERS = 1000;
+
+export class RetireCluster extends Command<ClusterReceipt> {
+  constructor(
+    readonly name: string,
+    readonly why: string | null,
+    readonly origin: Origin,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(RetireCluster)
+export class RetireClusterHandler implements ICommandHandler<RetireCluster> {
+  constructor(private readonly host: Host) {}
+
+  /** The agent is fenced first. If the server dies before the deployments follow, a repeat finishes the job. */
+  async execute({ name, why, origin }: RetireCluster): Promise<ClusterReceipt> {
+    if (why && why.length > MAX_WHY_CHARACTERS)
+      throw badInput('why', `may have at most ${MAX_WHY_CHARACTERS} characters`);
+    const { clusters, deployments } = this.host;
+    const fenced = await clusters.decideOnSilence(name, origin, (state, context) =>
+      decideRetirement(state, why, context),
+    );
+    const removed = await deployments.decideEach(await deployments.candidates(name), origin, (state, now) =>
+      decideClusterRetired(state, { now, why }),
+    );
+    return { name, cursor: addTo(removed, fenced).cursor };
+  }
+}

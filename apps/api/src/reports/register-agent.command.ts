@@ -1,0 +1,42 @@
+import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import type { Origin } from '#commands/append-facts';
+import { decideRegistration, requireSilence } from '#domain/cluster/decide';
+import type { AgentIdentity } from '#domain/cluster/facts';
+import { badInput } from '#domain/errors';
+import { Host } from '#host/host';
+import type { AgentInput, AgentSession } from '../graphql/schema.generated.js';
+
+export class RegisterAgent extends Command<AgentSession> {
+  constructor(
+    readonly input: AgentInput,
+    readonly origin: Origin,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(RegisterAgent)
+export class RegisterAgentHandler implements ICommandHandler<RegisterAgent> {
+  constructor(private readonly host: Host) {}
+
+  async execute({ input, origin }: RegisterAgent): Promise<AgentSession> {
+    const agent: AgentIdentity = {
+      clusterUid: label('clusterUid', input.clusterUid),
+      agentVersion: label('agentVersion', input.agentVersion),
+      kubernetesVersion: input.kubernetesVersion ? label('kubernetesVersion', input.kubernetesVersion) : null,
+      recording: input.recording ?? false,
+    };
+    let epoch = 0;
+    await this.host.clusters.decideOnSilence(input.cluster, origin, (state, context) => {
+      if (input.onlyIfSilent) requireSilence(state, context);
+      epoch = state.epoch + 1;
+      return decideRegistration(state, agent);
+    });
+    return { epoch, serverTime: Date.now(), staleAfterMs: this.host.settings.staleAfterMs };
+  }
+}
+
+function label(field: string, text: string): string {
+  if (/^[ -~]{1,200}$/.test(text)) return text;
+  throw badInput(field, 'must be 1 to 200 printable ASCII characters');
+}

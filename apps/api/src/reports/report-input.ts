@@ -1,0 +1,67 @@
+import { badInput } from '#domain/errors';
+import { deploymentId, parseDeploymentId } from '#domain/identifiers';
+import type { Coverage, DeploymentReport, PodReport } from '#domain/observations/report';
+import type { Instant } from '#domain/time';
+import { parseCoverage, parseDeploymentReports, parsePodReports } from '#host/observation-schemas';
+import type { DeploymentReportInput, PodReportInput } from '../graphql/schema.generated.js';
+
+/** A report that has been checked whole, so that a bad part of it stores nothing. */
+export interface Report {
+  cluster: string;
+  epoch: number;
+  sequence: number;
+  viewAt: Instant;
+  snapshot: boolean;
+  /** By deployment id. Null for one that is gone. */
+  deployments: Map<string, DeploymentReport | PodReport | null>;
+  snapshotEnd: { coverage: Coverage; deployments: Set<string> } | null;
+}
+
+export function parsePodReport(input: PodReportInput): Report {
+  return reportOf(input, parsePodReports(input.deployments));
+}
+
+export function parseDeploymentReport(input: DeploymentReportInput): Report {
+  const report = reportOf(input, parseDeploymentReports(input.deployments));
+  for (const name of input.removed ?? []) add(report, `${input.cluster}/${name}`, null, 'removed');
+  const end = input.completeSnapshot;
+  if (end) {
+    const deployments = new Set(end.deployments.map((name) => `${input.cluster}/${name}`));
+    report.snapshotEnd = { coverage: parseCoverage(end.coverage), deployments };
+  }
+  return report;
+}
+
+/** An agent cannot vouch for the future, whatever its clock says. */
+export function boundedViewAt(viewAt: Instant): Instant {
+  return Math.min(viewAt, Date.now());
+}
+
+function reportOf(input: PodReportInput, entries: (DeploymentReport | PodReport)[]): Report {
+  const { cluster, epoch, sequence } = input;
+  if (sequence < 0) throw badInput('sequence', 'must not be negative');
+  const report: Report = {
+    cluster,
+    epoch,
+    sequence,
+    viewAt: boundedViewAt(input.viewAt),
+    snapshot: input.snapshot ?? false,
+    deployments: new Map(),
+    snapshotEnd: null,
+  };
+  for (const entry of entries) {
+    add(
+      report,
+      deploymentId({ cluster, namespace: entry.namespace, name: entry.name }),
+      entry,
+      'deployments',
+    );
+  }
+  return report;
+}
+
+function add(report: Report, id: string, entry: DeploymentReport | PodReport | null, field: string): void {
+  parseDeploymentId(id, field);
+  if (report.deployments.has(id)) throw badInput(field, `${id} is in the report twice`);
+  report.deployments.set(id, entry);
+}

@@ -1,0 +1,73 @@
+import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import type { Sql } from '#database/database';
+import type { Selection, StatusFilter } from '#database/read-models/status-filter';
+import { pageById, pageWorstFirst, presentAt } from '#database/read-models/statuses';
+import { rollUpSelection } from '#database/read-models/tallies';
+import type { Scopes } from '#domain/access/principal';
+import type { PresentedStatus } from '#domain/status/present';
+import type { Phase } from '#domain/status/vocabulary';
+import { Host } from '#host/host';
+import { type Connection, connection, decodeCursor, pageSize } from '../graphql/paging.js';
+import type { PhaseCount, QueryDeploymentStatusesArgs } from '../graphql/schema.generated.js';
+import { Horizons } from './horizons.js';
+
+export class ListStatuses extends Query<Connection<PresentedStatus>> {
+  constructor(
+    readonly args: QueryDeploymentStatusesArgs,
+    readonly scopes: Scopes,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(ListStatuses)
+export class ListStatusesHandler implements IQueryHandler<ListStatuses> {
+  constructor(
+    private readonly host: Host,
+    private readonly horizons: Horizons,
+  ) {}
+
+  async execute({ args, scopes }: ListStatuses): Promise<Connection<PresentedStatus>> {
+    const filter = args.filter ?? {};
+    const horizon = await this.horizons.read({ cluster: filter.cluster, atLeast: args.atLeast });
+    return statusConnection(this.host.database, { filter, scopes, horizon }, args);
+  }
+}
+
+export async function statusConnection(
+  sql: Sql,
+  selection: Selection,
+  { order, first, after }: Pick<QueryDeploymentStatusesArgs, 'order' | 'first' | 'after'>,
+): Promise<Connection<PresentedStatus>> {
+  const size = pageSize(first);
+  const [phase, id] = after ? decodeCursor(after, ['string', 'string']) : ['', ''];
+  const stored =
+    order === 'WORST_FIRST'
+      ? await pageWorstFirst(sql, selection, after ? { phase: phase as Phase, id } : null, size + 1)
+      : await pageById(sql, selection, id, size + 1);
+  return connection(
+    stored.map((status) => presentAt(selection.horizon, status)),
+    size,
+    (status) => [status.phase, status.id],
+    async () => (await rollUpSelection(sql, selection)).deploymentCount,
+  );
+}
+
+export class CountPhases extends Query<PhaseCount[]> {
+  constructor(
+    readonly filter: StatusFilter,
+    readonly scopes: Scopes,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(CountPhases)
+export class CountPhasesHandler implements IQueryHandler<CountPhases> {
+  constructor(private readonly host: Host) {}
+
+  async execute({ filter, scopes }: CountPhases): Promise<PhaseCount[]> {
+    const horizon = await this.host.horizon(filter.cluster);
+    return (await rollUpSelection(this.host.database, { filter, scopes, horizon })).phaseCounts;
+  }
+}

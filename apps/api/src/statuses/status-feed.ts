@@ -1,0 +1,113 @@
+import { Injectable } from '@nestjs/common';
+import { type FeedCursor, feedCursorAfter, readChanges } from '#database/read-models/changes-feed';
+import type { ProjectedHorizon } from '#database/read-models/horizon';
+import { PROJECTED_CHANNEL } from '#database/read-models/rows';
+import type { Selection } from '#database/read-models/status-filter';
+import { lapsedBetween, presentAt } from '#database/read-models/statuses';
+import { CandorError } from '#domain/errors';
+import { type Horizon, isProjectorStalled, vantageOf } from '#domain/status/freshness';
+import type { PresentedStatus } from '#domain/status/present';
+import { Host } from '#host/host';
+import { Wakeup } from '#host/wakeup';
+import { Subscriber, type Sweep } from './subscriber.js';
+
+/** Silence sounds no notification, so this is how late a subscriber can hear of it. */
+const POLL_MS = 200;
+const PAGE_CHANGES = 1000;
+
+/** Follows the read models once for all of this process's subscriptions, and only while there are any. */
+@Injectable()
+export class StatusFeed {
+  private readonly subscribers = new Set<Subscriber>();
+  private following: Promise<{ horizon: ProjectedHorizon }> | null = null;
+
+  constructor(private readonly host: Host) {}
+
+  /** Once it resolves, no change is missed. */
+  async subscribe(
+    interest: Omit<Selection, 'horizon'>,
+    signal: AbortSignal,
+  ): Promise<AsyncGenerator<PresentedStatus>> {
+    const subscriber: Subscriber = new Subscriber(this.host.database, interest, () => latest.horizon);
+    this.subscribers.add(subscriber);
+    const leave = (): boolean => this.subscribers.delete(subscriber);
+    if (signal.aborted) leave();
+    else signal.addEventListener('abort', leave, { once: true });
+    const latest = await (this.following ??= this.start());
+    return subscriber.statuses(signal);
+  }
+
+  private async start(): Promise<{ horizon: ProjectedHorizon }> {
+    try {
+      const latest = { horizon: await this.host.horizon() };
+      void this.follow(latest);
+      return latest;
+    } catch (error) {
+      this.failAll(error);
+      throw error;
+    }
+  }
+
+  private async follow(latest: { horizon: ProjectedHorizon }): Promise<void> {
+    const wakeup = new Wakeup();
+    const stopListening = this.host.database.listen(PROJECTED_CHANNEL, wakeup.ring);
+    try {
+      while (this.subscribers.size > 0) {
+        const before = latest.horizon;
+        const now = (latest.horizon = await this.host.horizon());
+        await this.sendChanges(feedCursorAfter(before.position), now);
+        await this.sendSilences(before, now);
+        await wakeup.wait(POLL_MS);
+      }
+      this.following = null;
+    } catch (error) {
+      this.failAll(error);
+    } finally {
+      stopListening();
+    }
+  }
+
+  /** A subscription that stayed open and quiet without a database would leave its last status standing. */
+  private failAll(err: unknown): void {
+    if (!(err instanceof CandorError)) this.host.logger.error({ err }, 'The status feed failed');
+    const error = new CandorError('UNAVAILABLE', 'Statuses cannot be read now. Subscribe again');
+    for (const subscriber of this.subscribers) subscriber.fail(error);
+    this.subscribers.clear();
+    this.following = null;
+  }
+
+  private async sendChanges(from: FeedCursor, horizon: ProjectedHorizon): Promise<void> {
+    let after: FeedCursor | undefined = from.position < (horizon.position ?? '') ? from : undefined;
+    while (after) {
+      const changes = await readChanges(this.host.database, after, {
+        limit: PAGE_CHANGES,
+        through: horizon.position,
+      });
+      for (const { status, previous } of changes) {
+        const presented = presentAt(horizon, status);
+        for (const subscriber of this.subscribers) subscriber.offer(presented, previous);
+      }
+      after = changes[PAGE_CHANGES - 1];
+    }
+  }
+
+  private async sendSilences(before: ProjectedHorizon, now: ProjectedHorizon): Promise<void> {
+    for (const sweep of sweepsBetween(before, now)) {
+      for (const subscriber of this.subscribers) subscriber.sweep(sweep);
+    }
+    for (const status of await lapsedBetween(this.host.database, before.now, now.now)) {
+      for (const subscriber of this.subscribers) subscriber.offer(presentAt(now, status), status);
+    }
+  }
+}
+
+function sweepsBetween(before: ProjectedHorizon, now: ProjectedHorizon): Sweep[] {
+  const rebuilt = before.rulesVersion !== null && before.rulesVersion !== now.rulesVersion;
+  if (rebuilt || (now.position ?? '') < (before.position ?? '')) return [{ cluster: null, before: null }];
+  if (isProjectorStalled(before) !== isProjectorStalled(now)) return [{ cluster: null, before }];
+  const silence = (horizon: Horizon, cluster: string): string | undefined =>
+    vantageOf(horizon, cluster).clusterSilence?.reason;
+  return [...now.clusters.keys()]
+    .filter((cluster) => silence(before, cluster) !== silence(now, cluster))
+    .map((cluster) => ({ cluster, before }));
+}

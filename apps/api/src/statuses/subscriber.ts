@@ -1,0 +1,93 @@
+import type { Sql } from '#database/database';
+import type { StatusChange } from '#database/read-models/changes-feed';
+import { admits, type Selection, selects } from '#database/read-models/status-filter';
+import { pageById, presentAt } from '#database/read-models/statuses';
+import { CandorError } from '#domain/errors';
+import type { Horizon } from '#domain/status/freshness';
+import type { PresentedStatus } from '#domain/status/present';
+import type { Status } from '#domain/status/status';
+import { isTransition } from '#domain/status/transition';
+import { MINUTE_MS } from '#domain/time';
+import { Wakeup } from '#host/wakeup';
+
+const MAX_QUEUED_CHANGES = 10_000;
+const SWEEP_PAGE_DEPLOYMENTS = 500;
+
+/** A change of freshness, which can touch every deployment. It is read page by page, as the subscriber takes them. */
+export interface Sweep {
+  /** Null for every cluster. */
+  cluster: string | null;
+  /** Null to send every status, changed or not. */
+  before: Horizon | null;
+}
+
+/** One subscription's filter and backlog. */
+export class Subscriber {
+  private queue: (PresentedStatus | Sweep)[] = [];
+  private failure: Error | null = null;
+  private readonly wakeup = new Wakeup();
+
+  constructor(
+    private readonly sql: Sql,
+    private readonly interest: Omit<Selection, 'horizon'>,
+    private readonly horizonNow: () => Horizon,
+  ) {}
+
+  /** A status that leaves the filter is sent too: a subscriber to `RUNNING` must hear that it no longer is. */
+  offer(status: PresentedStatus, previous: StatusChange['previous']): void {
+    const { filter } = this.interest;
+    if (!selects(this.interest, status)) return;
+    if (admits(filter, status) || (previous && admits(filter, previous))) this.enqueue(status);
+  }
+
+  sweep(sweep: Sweep): void {
+    const { cluster } = this.interest.filter;
+    if (cluster == null || sweep.cluster === null || sweep.cluster === cluster) this.enqueue(sweep);
+  }
+
+  fail(error: Error): void {
+    this.failure ??= error;
+    this.queue = [];
+    this.wakeup.ring();
+  }
+
+  async *statuses(signal: AbortSignal): AsyncGenerator<PresentedStatus> {
+    while (!signal.aborted) {
+      if (this.failure) throw this.failure;
+      const next = this.queue.shift();
+      if (!next) await this.wakeup.wait(MINUTE_MS, signal);
+      else if ('id' in next) yield next;
+      else yield* this.swept(next);
+    }
+  }
+
+  private enqueue(entry: PresentedStatus | Sweep): void {
+    if (this.failure) return;
+    if (this.queue.push(entry) > MAX_QUEUED_CHANGES) {
+      const message = `This subscription fell ${MAX_QUEUED_CHANGES} changes behind. Subscribe and read again`;
+      this.fail(new CandorError('LIMIT_EXCEEDED', message, { reason: 'SLOW_SUBSCRIBER' }));
+    }
+    this.wakeup.ring();
+  }
+
+  private async *swept({ cluster, before }: Sweep): AsyncGenerator<PresentedStatus> {
+    const { filter, scopes } = this.interest;
+    const anyPhase = { ...filter, cluster: cluster ?? filter.cluster, phase: null, health: null };
+    let page: Status[] = [];
+    do {
+      const horizon = this.horizonNow();
+      page = await pageById(
+        this.sql,
+        { filter: anyPhase, scopes, horizon },
+        page.at(-1)?.id ?? '',
+        SWEEP_PAGE_DEPLOYMENTS,
+      );
+      for (const stored of page) {
+        const status = presentAt(horizon, stored);
+        const was = before && presentAt(before, stored);
+        const changed = isTransition(was, status) || was?.freshness !== status.freshness;
+        if (changed && (!was || admits(filter, status) || admits(filter, was))) yield status;
+      }
+    } while (page.length === SWEEP_PAGE_DEPLOYMENTS && !this.failure);
+  }
+}

@@ -1,0 +1,117 @@
+import type { Gap } from '#domain/cluster/standing';
+import type { Actor } from '#domain/events/envelope';
+import { splitDeploymentId } from '#domain/identifiers';
+import type { Horizon } from '#domain/status/freshness';
+import { gapEdges, openGaps, pastVantage } from '#domain/status/past';
+import { present, type PresentedStatus } from '#domain/status/present';
+import type { Status } from '#domain/status/status';
+import { isTransition } from '#domain/status/transition';
+import type { Instant } from '#domain/time';
+import type { Sql } from '../database.js';
+import type { Cause, Row } from './rows.js';
+import { parseStatus } from './statuses.js';
+
+/** An entry for the edge of a gap has version 0, and so comes before any event of that instant. */
+export type HistoryKey = [at: Instant, version: number, step: number];
+
+export interface HistoryEntry extends Cause {
+  key: HistoryKey;
+  status: PresentedStatus;
+}
+
+export interface HistoryPage {
+  after: HistoryKey | null;
+  newestFirst: boolean;
+  limit: number;
+}
+
+const CLOCK: Actor = { kind: 'SYSTEM', name: 'clock' };
+
+/** What a read of one deployment gave at `at`. */
+export async function statusAt(
+  sql: Sql,
+  horizon: Horizon,
+  id: string,
+  at: Instant,
+): Promise<PresentedStatus | null> {
+  const [row] = await sql.query<{ status: string }>(
+    `SELECT status FROM read_models.status_history WHERE deployment_id = $1 AND at <= $2
+     ORDER BY at DESC, version DESC, step DESC LIMIT 1`,
+    [id, at],
+  );
+  return row ? present(parseStatus(row), pastVantage(await gapsOf(sql, horizon, id, at), at)) : null;
+}
+
+/**
+ * A deployment's transitions, with those that gaps brought merged in. A gap is stored once for its cluster, so
+ * that a silence costs nothing per deployment.
+ */
+export async function readHistory(
+  sql: Sql,
+  horizon: Horizon,
+  id: string,
+  { after, newestFirst, limit }: HistoryPage,
+): Promise<{ entries: HistoryEntry[]; count: () => Promise<number> }> {
+  const direction = newestFirst ? 'DESC' : 'ASC';
+  const rows = await sql.query<Row<'status_history'>>(
+    `SELECT at, version, step, cause, status FROM read_models.status_history
+     WHERE deployment_id = $1 AND transition
+       ${after ? `AND (at, version, step) ${newestFirst ? '<' : '>'} ($3::bigint, $4::bigint, $5::bigint)` : ''}
+     ORDER BY at ${direction}, version ${direction}, step ${direction} LIMIT $2`,
+    [id, limit, ...(after ?? [])],
+  );
+  const gaps = await gapsOf(sql, horizon, id, null);
+  const stored = rows.map((row): HistoryEntry => ({
+    ...(JSON.parse(row.cause ?? '{}') as Cause),
+    key: [row.at, row.version, row.step],
+    status: present(parseStatus(row), pastVantage(gaps, row.at)),
+  }));
+  const fromGaps = await gapEntries(sql, id, gaps);
+
+  const order = (a: HistoryKey, b: HistoryKey): number =>
+    (a[0] - b[0] || a[1] - b[1] || a[2] - b[2]) * (newestFirst ? -1 : 1);
+  const entries = [...stored, ...fromGaps.filter(({ key }) => !after || order(key, after) > 0)];
+  return {
+    entries: entries.sort((a, b) => order(a.key, b.key)).slice(0, limit),
+    count: async () => fromGaps.length + (await countTransitions(sql, id)),
+  };
+}
+
+async function countTransitions(sql: Sql, id: string): Promise<number> {
+  const [row] = await sql.query<{ count: number }>(
+    'SELECT count(*) FROM read_models.status_history WHERE deployment_id = $1 AND transition',
+    [id],
+  );
+  return row?.count ?? 0;
+}
+
+async function gapsOf(sql: Sql, horizon: Horizon, id: string, covering: Instant | null): Promise<Gap[]> {
+  const { cluster } = splitDeploymentId(id);
+  const recorded = await sql.query<Gap>(
+    `SELECT nullif(cluster, '') AS cluster, from_at AS "from", to_at AS "to", reason, event_id AS "eventId"
+     FROM read_models.gaps WHERE cluster IN ($1, '') AND ($2::bigint IS NULL OR (from_at <= $2 AND $2 < to_at))
+     ORDER BY from_at, event_id`,
+    [cluster, covering],
+  );
+  return [...recorded, ...openGaps(horizon, cluster)];
+}
+
+async function gapEntries(sql: Sql, id: string, gaps: Gap[]): Promise<HistoryEntry[]> {
+  const rows = await sql.query<{ edge: Instant; status: string }>(
+    `SELECT edge, h.status FROM unnest($2::bigint[]) AS edge, LATERAL (
+       SELECT status FROM read_models.status_history WHERE deployment_id = $1 AND at < edge
+       ORDER BY at DESC, version DESC, step DESC LIMIT 1
+     ) h`,
+    [id, gapEdges(gaps)],
+  );
+  return rows.flatMap((row) => entryAtEdge(parseStatus(row), row.edge, gaps));
+}
+
+function entryAtEdge(stored: Status, edge: Instant, gaps: Gap[]): HistoryEntry[] {
+  const status = present(stored, pastVantage(gaps, edge));
+  if (!isTransition(present(stored, pastVantage(gaps, edge - 1)), status)) return [];
+  const eventIds = gaps.flatMap(({ from, to, eventId }) =>
+    eventId && (from === edge || to === edge) ? [eventId] : [],
+  );
+  return [{ key: [edge, 0, 0], status, actor: CLOCK, eventIds: [...new Set(eventIds)] }];
+}
