@@ -1,0 +1,69 @@
+import { Client, fetchExchange, type AnyVariables, type CombinedError, type TypedDocumentNode } from 'urql';
+
+const REQUEST_TIMEOUT_MS = 15_000;
+
+export class ApiError extends Error {
+  constructor(
+    message: string,
+    /** The server's `extensions.code`, or `UNREACHABLE`. */
+    readonly code: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Queries and mutations, with no cache: a kept answer is what the console must not show. */
+export class Api {
+  readonly #client: Client;
+
+  constructor(
+    token: string,
+    private readonly onRefused: () => void,
+  ) {
+    this.#client = new Client({
+      url: '/graphql',
+      exchanges: [fetchExchange],
+      preferGetMethod: false,
+      fetchOptions: { headers: { authorization: `Bearer ${token}` } },
+      fetch: (url, init) => fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) }),
+    });
+  }
+
+  async query<Data, Variables extends AnyVariables>(
+    document: TypedDocumentNode<Data, Variables>,
+    variables: NoInfer<Variables>,
+  ): Promise<Data> {
+    return this.#unwrap(await this.#client.query(document, variables));
+  }
+
+  async mutate<Data, Variables extends AnyVariables>(
+    document: TypedDocumentNode<Data, Variables>,
+    variables: NoInfer<Variables>,
+  ): Promise<Data> {
+    return this.#unwrap(await this.#client.mutation(document, variables));
+  }
+
+  #unwrap<Data>({ data, error }: { data?: Data; error?: CombinedError }): Data {
+    if (data && !error) return data;
+    const failure = describe(error);
+    if (failure.code === 'UNAUTHENTICATED') this.onRefused();
+    throw failure;
+  }
+}
+
+function describe(error: CombinedError | undefined): ApiError {
+  const [first] = error?.graphQLErrors ?? [];
+  if (first) {
+    const { code } = first.extensions;
+    return new ApiError(first.message, typeof code === 'string' ? code : 'INTERNAL');
+  }
+  const status = (error?.response as Response | undefined)?.status;
+  if (status === undefined) return new ApiError('The server did not answer.', 'UNREACHABLE');
+  return new ApiError(
+    `The server answered with HTTP ${status}.`,
+    status === 401 ? 'UNAUTHENTICATED' : 'UNREACHABLE',
+  );
+}
+
+export const asError = (thrown: unknown): Error =>
+  thrown instanceof Error ? thrown : new Error(String(thrown));

@@ -1,0 +1,27 @@
+import type { ReactNode } from 'react';
+import { DiagnosticsCard } from '../diagnostics/diagnostics-card.js';
+import { EventList } from './event-list.js';
+import { PodDetail } from './pod-detail.js';
+import { Timeline } from './timeline.js';
+import { Transitions } from './transitions.js';
+import { Verdict } from './verdict.js';
+import './debug-view.css';
+
+export default function DebugView({ id }: { id: string }): ReactNode {
+  return (
+    <>
+      <Timeline id={id} />
+      <div className="columns">
+        <div className="column">
+          <Verdict id={id} />
+          <EventList id={id} />
+        </div>
+        <div className="column">
+          <Transitions id={id} />
+          <PodDetail id={id} />
+        </div>
+      </div>
+      <DiagnosticsCard id={id} />
+    </>
+  );
+}

@@ -1,0 +1,53 @@
+import type { ReactNode } from 'react';
+import { useLiveQuery } from '../live/use-live.js';
+import { Badge, PhaseBadge } from '../status/badge.js';
+import { humanize } from '../ui/format.js';
+import { Answered } from '../ui/notice.js';
+import { Card } from '../ui/page.js';
+import { Pager, usePaging } from '../ui/pager.js';
+import { Clock } from '../ui/time.js';
+import { TransitionsDocument, type TransitionFragment } from './debug.generated.js';
+import { EventsLink, travelTo, useSelection } from './selection.js';
+
+const PAGE_TRANSITIONS = 12;
+
+export function Transitions({ id }: { id: string }): ReactNode {
+  const { at } = useSelection();
+  const paging = usePaging(PAGE_TRANSITIONS);
+  const live = useLiveQuery(TransitionsDocument, { id, ...paging.page });
+  const inForce = live.data?.statusHistory.nodes.find((each) => at !== null && Date.parse(each.at) <= at);
+  return (
+    <Card title="Status changes" note="Newest first">
+      <Answered live={live}>
+        {({ statusHistory }) => (
+          <>
+            <ol className="rows transitions">
+              {statusHistory.nodes.map((transition) => (
+                <li key={transition.id} aria-current={transition === inForce}>
+                  <button className="time-link" onClick={() => travelTo(Date.parse(transition.at))}>
+                    <span className="visually-hidden">Show the status at</span> <Clock at={transition.at} />
+                  </button>
+                  <Change transition={transition} />
+                  <EventsLink ids={transition.eventIds} />
+                </li>
+              ))}
+            </ol>
+            <Pager paging={paging} of={statusHistory} />
+          </>
+        )}
+      </Answered>
+    </Card>
+  );
+}
+
+function Change({ transition }: { transition: TransitionFragment }): ReactNode {
+  const { task, removed, phase, revision, reason, stage, message } = transition;
+  if (task) return <span>{`Task ${task.name}: ${task.state.toLowerCase()}`}</span>;
+  return (
+    <span className="inline" title={message}>
+      <span className="muted">r{revision}</span>
+      {removed ? <Badge label="Removed" tone="idle" /> : <PhaseBadge phase={phase} />}
+      <span className="muted">{humanize(reason ?? stage ?? '')}</span>
+    </span>
+  );
+}

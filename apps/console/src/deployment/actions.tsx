@@ -1,0 +1,60 @@
+import { Ban, RotateCw, Undo2 } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { Shown } from '../status/vouch.js';
+import { ConfirmAction, type Proposal } from './confirm-action.js';
+import type { RevisionEntryFragment, StatusFragment } from './deployment.generated.js';
+
+interface ActionsProps {
+  status: Shown<StatusFragment>;
+  revisions: RevisionEntryFragment[];
+}
+
+export function Actions({ status, revisions }: ActionsProps): ReactNode {
+  // Fixed when the dialog opens: what is confirmed is what was shown, or the server refuses.
+  const [proposal, setProposal] = useState<Proposal | null>(null);
+  const desired = revisions.find(({ number }) => number === status.desiredRevision);
+  if (!desired) return null;
+
+  const targets = revisions.filter(
+    ({ number, outcome }) => number < desired.number && outcome === 'SUCCEEDED',
+  );
+  const offer = (kind: Proposal['kind'], possible: boolean, label: ReactNode): ReactNode =>
+    possible && (
+      <button
+        className="button"
+        disabled={status.doubt !== null}
+        onClick={() =>
+          setProposal({ kind, id: status.id, revision: desired.number, retrySafe: status.retrySafe, targets })
+        }
+      >
+        {label}
+      </button>
+    );
+
+  return (
+    <div className="inline">
+      {offer(
+        'retry',
+        desired.outcome === 'FAILED' || desired.outcome === 'CANCELLED',
+        <>
+          <RotateCw /> Retry
+        </>,
+      )}
+      {offer(
+        'cancel',
+        desired.outcome === null,
+        <>
+          <Ban /> Cancel
+        </>,
+      )}
+      {offer(
+        'rollBack',
+        targets.length > 0,
+        <>
+          <Undo2 /> Roll back
+        </>,
+      )}
+      {proposal && <ConfirmAction proposal={proposal} onClose={() => setProposal(null)} />}
+    </div>
+  );
+}

@@ -1,0 +1,94 @@
+import { useEffect, useRef, useState, type ReactNode } from 'react';
+import type { Api } from '../api/api.js';
+import { useAction } from '../api/use-action.js';
+import { Notice } from '../ui/notice.js';
+import {
+  CancelDocument,
+  RetryDocument,
+  RollBackDocument,
+  type RevisionEntryFragment,
+} from './deployment.generated.js';
+import './confirm-action.css';
+
+export interface Proposal {
+  kind: 'retry' | 'cancel' | 'rollBack';
+  id: string;
+  revision: number;
+  retrySafe: boolean | null;
+  /** The revisions to which it could roll back, newest first. */
+  targets: RevisionEntryFragment[];
+}
+
+const WORDING = {
+  retry: { verb: 'Retry', effect: 'Its work is queued again, and its deadlines start afresh.' },
+  cancel: { verb: 'Cancel', effect: 'Its work stops. What has already reached the cluster stays there.' },
+  rollBack: { verb: 'Roll back', effect: 'A new revision opens with the content of an earlier one.' },
+};
+
+export function ConfirmAction({ proposal, onClose }: { proposal: Proposal; onClose: () => void }): ReactNode {
+  const { kind, id, revision, retrySafe, targets } = proposal;
+  const { verb, effect } = WORDING[kind];
+  const dialog = useRef<HTMLDialogElement>(null);
+  const [why, setWhy] = useState('');
+  const [toRevision, setToRevision] = useState(targets[0]?.number);
+  const action = useAction();
+  useEffect(() => dialog.current?.showModal(), []);
+
+  const confirm = async (api: Api): Promise<void> => {
+    const input = { deploymentId: id, expectedRevision: revision, why: why.trim() || undefined };
+    if (kind === 'retry') await api.mutate(RetryDocument, { input });
+    else if (kind === 'cancel') await api.mutate(CancelDocument, { input });
+    else await api.mutate(RollBackDocument, { input, toRevision });
+    dialog.current?.close();
+  };
+
+  return (
+    <dialog ref={dialog} className="confirm" aria-labelledby="confirm-title" onClose={onClose}>
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          action.run(confirm);
+        }}
+      >
+        <h2 id="confirm-title">{`${verb} revision ${revision} of ${id}?`}</h2>
+        <p className="muted">{effect}</p>
+        {kind === 'retry' && retrySafe === false && (
+          <Notice tone="warn">Candor does not advise a retry until the cause is dealt with.</Notice>
+        )}
+        {kind === 'rollBack' && <TargetField targets={targets} value={toRevision} onChange={setToRevision} />}
+        <label className="field">
+          Why (optional, kept in the audit trail)
+          <input value={why} onChange={(event) => setWhy(event.target.value)} />
+        </label>
+        {action.error && <Notice tone="bad">{action.error.message}</Notice>}
+        <footer className="inline">
+          <button type="button" className="button" onClick={() => dialog.current?.close()}>
+            Leave as is
+          </button>
+          <button className="button primary" disabled={action.busy}>{`${verb} revision ${revision}`}</button>
+        </footer>
+      </form>
+    </dialog>
+  );
+}
+
+interface TargetFieldProps {
+  targets: RevisionEntryFragment[];
+  value: number | undefined;
+  onChange: (revision: number) => void;
+}
+
+function TargetField({ targets, value, onChange }: TargetFieldProps): ReactNode {
+  return (
+    <label className="field">
+      Go back to
+      <select value={value} onChange={(event) => onChange(Number(event.target.value))}>
+        {targets.map(({ number, source, images }) => (
+          <option key={number} value={number}>
+            {[`Revision ${number}`, source ?? images?.join(', ')].filter(Boolean).join(': ')}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}

@@ -1,0 +1,109 @@
+import { SearchX } from 'lucide-react';
+import { lazy, type ReactNode } from 'react';
+import { Link } from 'wouter';
+import { useChanges, useLiveQuery, useNow } from '../live/use-live.js';
+import { useSession } from '../session/session.js';
+import { OperatorsOnly } from '../shell/operators-only.js';
+import { debugPath, deploymentPath } from '../shell/paths.js';
+import { vouchFor, type Shown } from '../status/vouch.js';
+import { Awaiting, Empty, Notice } from '../ui/notice.js';
+import { usePageTitle } from '../ui/page.js';
+import { Actions } from './actions.js';
+import { Advice } from './advice.js';
+import { DeploymentHeader } from './deployment-header.js';
+import {
+  DeploymentDocument,
+  type RevisionEntryFragment,
+  type StatusFragment,
+} from './deployment.generated.js';
+import { PathCard } from './path-card.js';
+import { Pods } from './pods.js';
+import { Resources } from './resources.js';
+import { Revisions } from './revisions.js';
+import { Serving } from './serving.js';
+
+const DebugView = lazy(() => import('../debug/debug-view.js'));
+
+export function DeploymentPage({ id, debug }: { id: string; debug: boolean }): ReactNode {
+  usePageTitle(debug ? `Debug ${id}` : id);
+  const { may } = useSession();
+  const now = useNow();
+  const { data, error, doubt } = useLiveQuery(DeploymentDocument, { id, deployer: may.deploy });
+  useChanges({ ids: [id] });
+
+  if (!data) return <Awaiting error={error} />;
+  const status = data.deploymentStatus && vouchFor(data.deploymentStatus, doubt, now);
+  const revisions = data.revisions.nodes;
+  if (!status && revisions.length === 0) return <NotFound id={id} />;
+
+  return (
+    <div className="column" data-doubted={(status?.doubt ?? doubt) !== null}>
+      {status ? (
+        <DeploymentHeader status={status}>
+          {may.deploy && <Actions status={status} revisions={revisions} />}
+        </DeploymentHeader>
+      ) : (
+        <>
+          <h1>{id}</h1>
+          <Notice tone="idle">This deployment was removed. Its history stays.</Notice>
+        </>
+      )}
+      {may.operate && (
+        <nav className="tabs deployment-tabs" aria-label="Views">
+          <Link href={deploymentPath(id)} aria-current={debug ? undefined : 'page'}>
+            Status
+          </Link>
+          <Link href={debugPath(id)} aria-current={debug ? 'page' : undefined}>
+            Debug
+          </Link>
+        </nav>
+      )}
+      {debug && (
+        <OperatorsOnly>
+          <DebugView id={id} />
+        </OperatorsOnly>
+      )}
+      {!debug && (status ? <StatusView status={status} revisions={revisions} /> : <Revisions id={id} />)}
+    </div>
+  );
+}
+
+function StatusView({
+  status,
+  revisions,
+}: {
+  status: Shown<StatusFragment>;
+  revisions: RevisionEntryFragment[];
+}): ReactNode {
+  return (
+    <>
+      <PathCard
+        status={status}
+        revision={revisions.find(({ number }) => number === status.desiredRevision)}
+      />
+      <Advice status={status} />
+      <div className="columns">
+        <div className="column">
+          <Pods status={status} />
+          <Resources status={status} />
+        </div>
+        <div className="column">
+          <Serving status={status} revisions={revisions} />
+          <Revisions id={status.id} />
+        </div>
+      </div>
+    </>
+  );
+}
+
+function NotFound({ id }: { id: string }): ReactNode {
+  return (
+    <Empty icon={SearchX} title="No such deployment">
+      <p>
+        Candor has no record of <code>{id}</code> that your token may see. If it is about to be deployed, it
+        will appear here.
+      </p>
+      <Link href="/">See all deployments</Link>
+    </Empty>
+  );
+}

@@ -1,0 +1,35 @@
+import { expect, it } from '@jest/globals';
+import { pathOf, type Step } from './path.js';
+
+const at = (seconds: number) => new Date(seconds * 1_000).toISOString();
+const drawn = (steps: Step[]) => steps.map(({ label, state, spentMs }) => [label, state, spentMs]);
+
+it('stops where proof stopped, and does not count the time since the failure', () => {
+  const stages = [
+    { phase: 'WAITING_FOR_WORKER', stage: 'QUEUE', from: at(0), to: at(2) },
+    { phase: 'BUILDING', stage: 'BUILD', from: at(2), to: at(10) },
+    { phase: 'WAITING_FOR_WORKER', stage: 'QUEUE', from: at(10), to: at(11) },
+    { phase: 'STARTING', stage: 'STARTUP', from: at(11), to: at(41) },
+    { phase: 'FAILED', stage: 'STARTUP', from: at(41), to: null },
+  ] as const;
+  const steps = pathOf({ phase: 'FAILED', stage: 'STARTUP' }, { stages: [...stages], work: ['BUILD'] }, 9e9);
+  expect(drawn(steps)).toEqual([
+    ['Accepted', 'passed', null],
+    ['Queue', 'passed', 3_000],
+    ['Build', 'passed', 8_000],
+    ['Apply', 'passed', null],
+    ['Scheduling', 'passed', null],
+    ['Image pull', 'passed', null],
+    ['Startup', 'current', 30_000],
+    ['Readiness', 'ahead', null],
+    ['Route', 'ahead', null],
+    ['Running', 'ahead', null],
+  ]);
+});
+
+it('marks the last known step as unknown, and leaves out work that was never asked for', () => {
+  const stages = [{ phase: 'RUNNING', stage: null, from: at(0), to: null } as const];
+  const steps = pathOf({ phase: 'UNKNOWN', stage: 'OBSERVATION' }, { stages, work: [] }, 5_000);
+  expect(steps.at(-1)).toEqual({ label: 'Running', state: 'current', tone: 'unknown', spentMs: null });
+  expect(steps.slice(0, 2).map(({ label }) => label)).toEqual(['Accepted', 'Apply']);
+});

@@ -1,0 +1,81 @@
+import { PHASES, type Phase, type Tone } from '../status/appearance.js';
+import { humanize } from '../ui/format.js';
+import type { RevisionEntryFragment, Stage } from './deployment.generated.js';
+
+const PLACES = [
+  'ACCEPTED',
+  'QUEUE',
+  'BUILD',
+  'APPLY',
+  'SCHEDULING',
+  'IMAGE_PULL',
+  'STARTUP',
+  'READINESS',
+  'ROUTE',
+  'RUNNING',
+] as const;
+type Place = (typeof PLACES)[number];
+
+/** Where a phase stands when the server names no stage. */
+const PLACE_OF_PHASE: Partial<Record<Phase, Place>> = {
+  ACCEPTED: 'ACCEPTED',
+  WAITING_FOR_WORKER: 'QUEUE',
+  BUILDING: 'BUILD',
+  ARTIFACT_READY: 'APPLY',
+  APPLYING_RUNTIME_STATE: 'APPLY',
+  RUNNING: 'RUNNING',
+  SUCCEEDED: 'RUNNING',
+  STOPPED: 'RUNNING',
+  DELETING: 'RUNNING',
+};
+const RESTING: Phase[] = ['SUCCEEDED', 'STOPPED', 'DELETING'];
+
+export interface Step {
+  label: string;
+  state: 'passed' | 'current' | 'ahead';
+  tone: Tone;
+  /** Time spent on the way. Null where none was measured. */
+  spentMs: number | null;
+}
+
+interface Standing {
+  phase: Phase;
+  stage: Stage | null;
+}
+
+type Progress = Pick<RevisionEntryFragment, 'stages' | 'work'>;
+
+function placeOf({ phase, stage }: Standing): Place | undefined {
+  return stage === null || stage === 'OBSERVATION' ? PLACE_OF_PHASE[phase] : stage;
+}
+
+/** The steps from accepted to running, with the one where proof stopped. `until` ends a stretch that is open. */
+export function pathOf(status: Standing, { stages, work }: Progress, until: number): Step[] {
+  const current =
+    placeOf(status) ?? stages.map(placeOf).findLast((place) => place !== undefined) ?? 'ACCEPTED';
+  const spent = timeByPlace(stages, until);
+  const needed = (place: Place): boolean =>
+    place === 'QUEUE' ? work.length > 0 : place !== 'BUILD' || work.includes('BUILD');
+  const places = PLACES.filter((place) => place === current || spent.has(place) || needed(place));
+  const reached = places.indexOf(current);
+
+  return places.map((place, index) => ({
+    label:
+      place === 'RUNNING' && RESTING.includes(status.phase) ? PHASES[status.phase].label : humanize(place),
+    state: index === reached ? 'current' : index < reached ? 'passed' : 'ahead',
+    tone: index === reached ? PHASES[status.phase].tone : 'idle',
+    spentMs: spent.get(place) ?? null,
+  }));
+}
+
+/** Counts only time under way: a revision that failed last week did not spend a week starting. */
+function timeByPlace(stages: Progress['stages'], until: number): Map<Place, number> {
+  const spent = new Map<Place, number>();
+  for (const stretch of stages) {
+    const place = placeOf(stretch);
+    if (place === undefined || PHASES[stretch.phase].tone !== 'busy') continue;
+    const ms = Math.max(0, (stretch.to === null ? until : Date.parse(stretch.to)) - Date.parse(stretch.from));
+    if (ms > 0) spent.set(place, (spent.get(place) ?? 0) + ms);
+  }
+  return spent;
+}

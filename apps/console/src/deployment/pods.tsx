@@ -1,0 +1,110 @@
+import { Box } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { useLiveQuery } from '../live/use-live.js';
+import type { Appearance } from '../status/appearance.js';
+import { Badge } from '../status/badge.js';
+import type { Shown } from '../status/vouch.js';
+import { formatCount, humanize } from '../ui/format.js';
+import { Answered, Empty } from '../ui/notice.js';
+import { Card } from '../ui/page.js';
+import { Pager, usePaging } from '../ui/pager.js';
+import { Table } from '../ui/table.js';
+import { Ago } from '../ui/time.js';
+import { PodsDocument, type PodFragment, type StatusFragment } from './deployment.generated.js';
+
+const PAGE_PODS = 25;
+
+export function Pods({ status }: { status: Shown<StatusFragment> }): ReactNode {
+  const [unreadyOnly, setUnreadyOnly] = useState(false);
+  const paging = usePaging(PAGE_PODS, String(unreadyOnly));
+  const filter = { deploymentId: status.id, ready: unreadyOnly ? false : undefined };
+  const pods = useLiveQuery(PodsDocument, { filter, ...paging.page });
+  const doubted = status.doubt !== null || pods.doubt !== null;
+  const { podsReady, podsWanted } = status;
+
+  return (
+    <Card
+      title="Pods"
+      note={
+        podsReady !== null &&
+        podsWanted !== null &&
+        `${formatCount(podsReady)} ready, ${formatCount(podsWanted)} wanted`
+      }
+      tools={
+        <label className="check">
+          <input
+            type="checkbox"
+            checked={unreadyOnly}
+            onChange={(event) => setUnreadyOnly(event.target.checked)}
+          />
+          Only not ready
+        </label>
+      }
+    >
+      <Answered live={pods}>
+        {({ podStatuses }) => (
+          <>
+            {podStatuses.nodes.length === 0 ? (
+              <Empty
+                icon={Box}
+                title={unreadyOnly ? 'No pod is known to be unready' : 'No pods have been reported'}
+              />
+            ) : (
+              <PodTable pods={podStatuses.nodes} status={status} doubted={doubted} />
+            )}
+            <Pager paging={paging} of={podStatuses} />
+          </>
+        )}
+      </Answered>
+    </Card>
+  );
+}
+
+interface PodTableProps {
+  pods: PodFragment[];
+  status: StatusFragment;
+  doubted: boolean;
+}
+
+function PodTable({ pods, status, doubted }: PodTableProps): ReactNode {
+  const byRevision = [...Map.groupBy(pods, ({ revision }) => revision ?? 0)].sort(([a], [b]) => b - a);
+  const serving = status.health === 'UNKNOWN' ? null : status.servingRevision;
+  return (
+    <Table label="Pods by revision" columns={['Pod', 'State', 'Restarts', 'Started']}>
+      {byRevision.map(([revision, members]) => (
+        <tbody key={revision}>
+          <tr>
+            <th colSpan={4} scope="rowgroup">
+              {revision === 0 ? 'No known revision' : `Revision ${revision}`}
+              <span className="muted">
+                {revision === status.desiredRevision && ' · desired'}
+                {revision === serving && ' · serving'}
+              </span>
+            </th>
+          </tr>
+          {members.map((pod) => (
+            <tr key={pod.id}>
+              <td>
+                <code>{pod.name}</code>
+              </td>
+              <td>
+                <Badge {...podAppearance(pod, doubted)} />
+              </td>
+              <td>{pod.restarts}</td>
+              <td className="muted">{pod.startedAt ? <Ago at={pod.startedAt} /> : 'Not yet'}</td>
+            </tr>
+          ))}
+        </tbody>
+      ))}
+    </Table>
+  );
+}
+
+function podAppearance({ phase, ready, reason }: PodFragment, doubted: boolean): Appearance {
+  if (doubted || phase === 'UNKNOWN') return { label: 'Unknown', tone: 'unknown' };
+  if (phase === 'TERMINATING' || phase === 'SUCCEEDED') return { label: humanize(phase), tone: 'idle' };
+  if (reason !== null || phase === 'FAILED')
+    return { label: humanize(reason ?? phase), tone: ready ? 'warn' : 'bad' };
+  if (ready) return { label: 'Ready', tone: 'good' };
+  return { label: phase === 'PENDING' ? 'Pending' : 'Not ready', tone: 'busy' };
+}

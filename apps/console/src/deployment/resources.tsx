@@ -1,0 +1,37 @@
+import type { ReactNode } from 'react';
+import type { Appearance } from '../status/appearance.js';
+import { Badge } from '../status/badge.js';
+import type { Shown } from '../status/vouch.js';
+import { humanize } from '../ui/format.js';
+import { Card } from '../ui/page.js';
+import { Table } from '../ui/table.js';
+import type { StatusFragment } from './deployment.generated.js';
+
+export function Resources({ status }: { status: Shown<StatusFragment> }): ReactNode {
+  if (status.resources.length === 0) return null;
+  return (
+    <Card title="Resources">
+      <Table label="Resource readiness" columns={['Name', 'Kind', 'State']}>
+        <tbody>
+          {status.resources.map(({ kind, name, ready, reason }) => (
+            <tr key={`${kind}/${name}`}>
+              <td>
+                <code>{name}</code>
+              </td>
+              <td className="muted">{kind}</td>
+              <td>
+                <Badge {...readiness(status.doubt ? null : ready, reason)} />
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </Table>
+    </Card>
+  );
+}
+
+function readiness(ready: boolean | null, reason: string | null): Appearance {
+  if (ready === null) return { label: 'Unknown', tone: 'unknown' };
+  if (ready) return { label: 'Ready', tone: 'good' };
+  return reason === null ? { label: 'Not ready', tone: 'busy' } : { label: humanize(reason), tone: 'warn' };
+}

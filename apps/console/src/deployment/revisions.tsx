@@ -1,0 +1,75 @@
+import type { ReactNode } from 'react';
+import { useLiveQuery } from '../live/use-live.js';
+import { useSession } from '../session/session.js';
+import type { Appearance } from '../status/appearance.js';
+import { Badge } from '../status/badge.js';
+import { formatDuration } from '../ui/format.js';
+import { Answered } from '../ui/notice.js';
+import { Card } from '../ui/page.js';
+import { Pager, usePaging } from '../ui/pager.js';
+import { Ago } from '../ui/time.js';
+import {
+  RevisionsDocument,
+  type RevisionEntryFragment,
+  type RevisionOutcome,
+} from './deployment.generated.js';
+import './revisions.css';
+
+const PAGE_REVISIONS = 8;
+
+const OUTCOMES: Record<RevisionOutcome | 'OPEN', Appearance> = {
+  OPEN: { label: 'Open', tone: 'busy' },
+  SUCCEEDED: { label: 'Succeeded', tone: 'good' },
+  FAILED: { label: 'Failed', tone: 'bad' },
+  CANCELLED: { label: 'Cancelled', tone: 'idle' },
+  SUPERSEDED: { label: 'Superseded', tone: 'idle' },
+};
+
+export function Revisions({ id }: { id: string }): ReactNode {
+  const paging = usePaging(PAGE_REVISIONS);
+  const live = useLiveQuery(RevisionsDocument, { id, deployer: useSession().may.deploy, ...paging.page });
+  return (
+    <Card title="Revisions">
+      <Answered live={live}>
+        {({ revisions }) => (
+          <>
+            <ol className="rows revisions">
+              {revisions.nodes.map((revision) => (
+                <RevisionRow key={revision.number} revision={revision} />
+              ))}
+            </ol>
+            <Pager paging={paging} of={revisions} />
+          </>
+        )}
+      </Answered>
+    </Card>
+  );
+}
+
+function RevisionRow({ revision }: { revision: RevisionEntryFragment }): ReactNode {
+  const { number, outcome, openedAt, endedAt, source, images } = revision;
+  const tookMs = endedAt === null ? 0 : Date.parse(endedAt) - Date.parse(openedAt);
+  return (
+    <li>
+      <strong>r{number}</strong>
+      <div>
+        <p>
+          <Badge {...OUTCOMES[outcome ?? 'OPEN']} />
+          {tookMs > 0 && <span className="muted"> after {formatDuration(tookMs)}</span>}
+        </p>
+        <p className="muted">{describeOrigin(revision)}</p>
+        {[source, ...(images ?? [])].map((text, index) => text && <code key={index}>{text}</code>)}
+      </div>
+      <span className="muted">
+        <Ago at={openedAt} />
+      </span>
+    </li>
+  );
+}
+
+function describeOrigin({ origin, actor, rollbackOf }: RevisionEntryFragment): string {
+  const who = actor.onBehalfOf ? `${actor.name} for ${actor.onBehalfOf}` : actor.name;
+  if (origin === 'DISCOVERED')
+    return `Found in the cluster${rollbackOf ? `, a rollback to r${rollbackOf}` : ''}`;
+  return rollbackOf ? `Rolled back to r${rollbackOf} by ${who}` : `Declared by ${who}`;
+}

@@ -1,0 +1,46 @@
+import { Equal, EqualNot } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { HealthBadge, PhaseBadge } from '../status/badge.js';
+import type { Shown } from '../status/vouch.js';
+import { Card } from '../ui/page.js';
+import type { RevisionEntryFragment, StatusFragment } from './deployment.generated.js';
+import './serving.css';
+
+interface ServingProps {
+  status: Shown<StatusFragment>;
+  revisions: RevisionEntryFragment[];
+}
+
+export function Serving({ status, revisions }: ServingProps): ReactNode {
+  const { desiredRevision, servingRevision, health } = status;
+  const known = health !== 'UNKNOWN';
+  const contentOf = (wanted: number | null): string | undefined => {
+    const revision = revisions.find(({ number }) => number === wanted);
+    return revision?.source ?? revision?.images?.join(', ');
+  };
+  return (
+    <Card title="Desired and serving">
+      <div className="serving">
+        <div>
+          <span className="eyebrow">Desired</span>
+          <strong>Revision {desiredRevision}</strong>
+          <PhaseBadge phase={status.phase} />
+          <code className="muted">{contentOf(desiredRevision)}</code>
+        </div>
+        <span className="muted">
+          {known && (desiredRevision === servingRevision ? <Equal /> : <EqualNot />)}
+        </span>
+        <div>
+          <span className="eyebrow">
+            {known || servingRevision === null ? 'Serving' : 'Last seen serving'}
+          </span>
+          <strong>
+            {servingRevision === null ? (known ? 'Nothing' : 'Not known') : `Revision ${servingRevision}`}
+          </strong>
+          <HealthBadge health={health} />
+          <code className="muted">{contentOf(servingRevision)}</code>
+        </div>
+      </div>
+    </Card>
+  );
+}

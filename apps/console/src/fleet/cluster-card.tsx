@@ -1,0 +1,84 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { doubtRollUp, type Doubt } from '../live/doubt.js';
+import { useNow } from '../live/use-live.js';
+import { useSession } from '../session/session.js';
+import { overviewPath } from '../shell/paths.js';
+import { Badge, HealthBadge } from '../status/badge.js';
+import { PhaseBar } from '../status/phase-bar.js';
+import { vouchForCounts } from '../status/vouch.js';
+import { formatCount, humanize, plural } from '../ui/format.js';
+import { Notice } from '../ui/notice.js';
+import { Card, Fact } from '../ui/page.js';
+import { Ago } from '../ui/time.js';
+import type { AgentDetailFragment, ClusterFragment, ClusterRollUpFragment } from './fleet.generated.js';
+
+const CAUSES: Partial<Record<string, string>> = {
+  AGENT_SILENT:
+    'Its agent has stopped reporting. The workloads may be fine. Check that the agent runs and can reach Candor.',
+  CLUSTER_UNREACHABLE: 'Its agent is alive but cannot see the Kubernetes API. The workloads may be fine.',
+  PROJECTOR_STALLED: 'Candor is not processing new evidence. The cluster and its agent may be fine.',
+};
+
+interface ClusterCardProps {
+  cluster: ClusterFragment;
+  doubt: Doubt | null;
+  rollUp: ClusterRollUpFragment | undefined;
+  agent: AgentDetailFragment | null | undefined;
+}
+
+export function ClusterCard({ cluster, doubt: answerDoubt, rollUp, agent }: ClusterCardProps): ReactNode {
+  const { staleAfterMs } = useSession();
+  const now = useNow();
+  const doubt = answerDoubt ?? doubtRollUp([cluster], now, staleAfterMs);
+  const fresh = doubt === null && cluster.freshness === 'FRESH';
+  const why = doubt ?? cluster.reason ?? cluster.freshness;
+  return (
+    <Card
+      title={cluster.name}
+      note={cluster.recording && <span className="tag">Recording</span>}
+      tools={<Badge label={fresh ? 'Fresh' : humanize(why)} tone={fresh ? 'good' : 'unknown'} />}
+    >
+      <div className="card-body">
+        <dl className="facts">
+          <Fact label="Last confirmed">
+            {cluster.confirmedAt ? <Ago at={cluster.confirmedAt} /> : 'Never'}
+          </Fact>
+          <Fact label="Worst health">
+            {rollUp && <HealthBadge health={doubt ? 'UNKNOWN' : rollUp.health} />}
+          </Fact>
+          <Fact label="Deployments">
+            <Link href={overviewPath({ cluster: cluster.name })}>
+              {plural(rollUp?.deploymentCount ?? 0, 'deployment')}
+            </Link>
+          </Fact>
+          <Fact label="Pods ready">
+            {fresh
+              ? `${formatCount(rollUp?.podsReady ?? 0)} of ${formatCount(rollUp?.podsTotal ?? 0)}`
+              : 'Not known'}
+          </Fact>
+          <Fact label="Kubernetes">{cluster.kubernetesVersion ?? 'Not reported'}</Fact>
+          <Fact label="Agent">
+            {cluster.agentVersion}
+            {agent && <span className="muted">, epoch {agent.epoch}</span>}
+          </Fact>
+          {agent && <Fact label="Namespaces">{agent.namespaces?.join(', ') ?? 'All'}</Fact>}
+        </dl>
+        {rollUp && <PhaseBar counts={vouchForCounts(rollUp.phaseCounts, doubt)} />}
+        {CAUSES[why] && <Notice tone="unknown">{CAUSES[why]}</Notice>}
+        {agent?.rawText && <pre className="verbatim">{agent.rawText}</pre>}
+        {cluster.unreadableKinds.length > 0 && (
+          <Notice tone="warn">
+            Its agent may not read {cluster.unreadableKinds.join(', ')}. What depends on them reads as
+            unknown.
+            {agent?.unreadable.map(({ kind, namespace, detail }) => (
+              <pre key={`${kind}/${namespace}`} className="verbatim">
+                {kind} in {namespace ?? 'all namespaces'}: {detail}
+              </pre>
+            ))}
+          </Notice>
+        )}
+      </div>
+    </Card>
+  );
+}

@@ -1,0 +1,40 @@
+import type { LinkState } from './link.js';
+
+/** Why the page cannot vouch for an answer that it holds. */
+export type Doubt = 'DISCONNECTED' | 'NOT_REFRESHED' | 'EVIDENCE_AGED';
+
+export const DOUBT_TEXT: Record<Doubt, string> = {
+  DISCONNECTED: 'This page has lost its connection to Candor, so it cannot tell what is true now.',
+  NOT_REFRESHED: 'This page has no recent answer from Candor, so it cannot tell what is true now.',
+  EVIDENCE_AGED: 'The evidence for this is past its age limit, and nothing newer has come.',
+};
+
+export interface AnswerAge {
+  link: LinkState;
+  askedAt: number;
+  /** Whether the latest try to read it again failed. */
+  failed: boolean;
+  now: number;
+  staleAfterMs: number;
+}
+
+export function doubtAnswer({ link, askedAt, failed, now, staleAfterMs }: AnswerAge): Doubt | null {
+  if (link.status === 'lost') return 'DISCONNECTED';
+  return failed || askedAt < link.since || now - askedAt > staleAfterMs ? 'NOT_REFRESHED' : null;
+}
+
+export function doubtEvidence(staleAt: string | null, now: number): Doubt | null {
+  return staleAt !== null && now > Date.parse(staleAt) ? 'EVIDENCE_AGED' : null;
+}
+
+export interface ClusterEvidence {
+  freshness: string;
+  confirmedAt: string | null;
+}
+
+/** A count has no `staleAt` of its own: it holds for as long as every cluster that was fresh in it does. */
+export function doubtRollUp(clusters: ClusterEvidence[], now: number, staleAfterMs: number): Doubt | null {
+  const aged = ({ freshness, confirmedAt }: ClusterEvidence): boolean =>
+    freshness === 'FRESH' && confirmedAt !== null && now > Date.parse(confirmedAt) + staleAfterMs;
+  return clusters.some(aged) ? 'EVIDENCE_AGED' : null;
+}

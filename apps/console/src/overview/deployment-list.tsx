@@ -1,0 +1,109 @@
+import { SearchX } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { useNow } from '../live/use-live.js';
+import { deploymentPath } from '../shell/paths.js';
+import { HEALTHS, PHASES } from '../status/appearance.js';
+import { PhaseBadge } from '../status/badge.js';
+import { vouchFor, type Shown } from '../status/vouch.js';
+import { humanize } from '../ui/format.js';
+import { Awaiting, Empty } from '../ui/notice.js';
+import { Age } from '../ui/time.js';
+import { changeUrl } from '../ui/use-url-state.js';
+import { filterOf, isFiltered, NO_FILTERS, type View } from './filters.js';
+import {
+  DeploymentRowsDocument,
+  SkipDeploymentsDocument,
+  type DeploymentRowFragment,
+} from './overview.generated.js';
+import { useWindow } from './use-window.js';
+import { VirtualList } from './virtual-list.js';
+import './deployment-list.css';
+
+const ROW_HEIGHT_PX = 53;
+const COLUMNS = ['Deployment', 'Phase', 'Why', 'Health', 'Revision', 'For'];
+
+export function DeploymentList({ view }: { view: View }): ReactNode {
+  const now = useNow();
+  const filter = filterOf(view);
+  const rows = useWindow(filter, (api) => ({
+    read: async (page) => (await api.query(DeploymentRowsDocument, { filter, ...page })).deploymentStatuses,
+    skip: async (page) =>
+      (await api.query(SkipDeploymentsDocument, { filter, ...page })).deploymentStatuses.pageInfo,
+  }));
+
+  if (!rows.data) return <Awaiting error={rows.error} />;
+  if (rows.data.totalCount === 0) return <NoMatch filtered={isFiltered(view)} />;
+  return (
+    <div className="deployment-list">
+      <div className="deployment-row deployment-columns eyebrow" aria-hidden="true">
+        {COLUMNS.map((column) => (
+          <span key={column}>{column}</span>
+        ))}
+      </div>
+      <VirtualList
+        label="Deployments, worst first"
+        rows={rows}
+        rowHeightPx={ROW_HEIGHT_PX}
+        keyOf={({ id }) => id}
+      >
+        {(status) => <Row status={vouchFor(status, rows.doubt, now)} />}
+      </VirtualList>
+    </div>
+  );
+}
+
+function Row({ status }: { status: Shown<DeploymentRowFragment> }): ReactNode {
+  const { phase, lastKnownPhase, stage, reason, desiredRevision, servingRevision, podsReady, podsWanted } =
+    status;
+  const health = HEALTHS[status.health];
+  const stageNote = stage && stage !== 'OBSERVATION' && `at ${humanize(stage).toLowerCase()}`;
+  return (
+    <Link className="deployment-row" href={deploymentPath(status.id)}>
+      <span>
+        <strong>{status.name}</strong>
+        <small>
+          {status.cluster} / {status.namespace}
+        </small>
+      </span>
+      <span>
+        <PhaseBadge phase={phase} />
+        <small>{lastKnownPhase ? `was ${PHASES[lastKnownPhase].label.toLowerCase()}` : stageNote}</small>
+      </span>
+      <span title={status.message}>
+        {reason && <span>{humanize(reason)}</span>}
+        <small>{status.message}</small>
+      </span>
+      <span>
+        <span className="toned" data-tone={health.tone === 'good' ? 'idle' : health.tone}>
+          {health.label}
+        </span>
+        {podsReady !== null && podsWanted !== null && <small>{`${podsReady}/${podsWanted} ready`}</small>}
+      </span>
+      <span>
+        <span>r{desiredRevision}</span>
+        {!status.doubt && servingRevision !== null && servingRevision !== desiredRevision && (
+          <small>r{servingRevision} serves</small>
+        )}
+      </span>
+      <span className="muted">{!status.doubt && <Age at={status.since} />}</span>
+    </Link>
+  );
+}
+
+function NoMatch({ filtered }: { filtered: boolean }): ReactNode {
+  if (!filtered) {
+    return (
+      <Empty icon={SearchX} title="No deployments to show">
+        <p>No workload has been reported in the namespaces that your token may see.</p>
+      </Empty>
+    );
+  }
+  return (
+    <Empty icon={SearchX} title="No deployment matches">
+      <button className="button" onClick={() => changeUrl(NO_FILTERS)}>
+        Clear filters
+      </button>
+    </Empty>
+  );
+}

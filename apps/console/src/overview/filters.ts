@@ -1,0 +1,42 @@
+import { isHealth, isPhase, type Health, type Phase } from '../status/appearance.js';
+import type { DeploymentFilter, Grouping } from './overview.generated.js';
+
+/** What the overview shows. It lives in the address, so that a link shows the same. */
+export interface View {
+  search: string;
+  phases: Phase[];
+  health: Health | null;
+  stack: string | null;
+  cluster: string | null;
+  namespace: string | null;
+  grouping: Grouping;
+}
+
+export const NO_FILTERS = { q: null, phase: null, health: null, stack: null, cluster: null, namespace: null };
+
+export function readView(params: URLSearchParams): View {
+  const health = params.get('health')?.toUpperCase() ?? '';
+  return {
+    search: params.get('q') ?? '',
+    phases: (params.get('phase') ?? '').toUpperCase().split(',').filter(isPhase),
+    health: isHealth(health) ? health : null,
+    stack: params.get('stack') || null,
+    cluster: params.get('cluster') || null,
+    namespace: params.get('namespace') || null,
+    grouping: params.get('by') === 'cluster' ? 'CLUSTER' : 'STACK',
+  };
+}
+
+export function filterOf({ search, phases, health, stack, cluster, namespace }: View): DeploymentFilter {
+  return {
+    search: search.trim() || undefined,
+    phase: phases.length > 0 ? phases : undefined,
+    health: health ? [health] : undefined,
+    stack: stack ?? undefined,
+    cluster: cluster ?? undefined,
+    namespace: namespace ?? undefined,
+  };
+}
+
+export const isFiltered = (view: View): boolean =>
+  Object.values(filterOf(view)).some((part) => part !== undefined);

@@ -1,0 +1,78 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { DOUBT_TEXT, type Doubt } from '../live/doubt.js';
+import { PHASES, type Phase } from '../status/appearance.js';
+import { ToneIcon } from '../status/badge.js';
+import { PhaseBar } from '../status/phase-bar.js';
+import type { PhaseCount } from '../status/vouch.js';
+import { formatCount, humanize, plural } from '../ui/format.js';
+import { Ago } from '../ui/time.js';
+import { changeUrl } from '../ui/use-url-state.js';
+import type { View } from './filters.js';
+import { headline } from './headline.js';
+import type { SummaryQuery } from './overview.generated.js';
+import './summary.css';
+
+interface SummaryProps {
+  counts: PhaseCount[];
+  doubt: Doubt | null;
+  clusters: SummaryQuery['clusters'];
+  view: View;
+}
+
+export function Summary({ counts, doubt, clusters, view: { phases } }: SummaryProps): ReactNode {
+  // A chosen phase keeps its button after its last deployment has moved on, so that it can be unchosen.
+  const emptied = phases.filter((phase) => !counts.some((each) => each.phase === phase));
+  const toggle = (phase: Phase): void => {
+    const next = phases.includes(phase) ? phases.filter((each) => each !== phase) : [...phases, phase];
+    changeUrl({ phase: next.join(',').toLowerCase() });
+  };
+  return (
+    <header className="summary">
+      <div className="summary-title">
+        <h1>{headline(counts)}</h1>
+        <p className="muted">{doubt ? DOUBT_TEXT[doubt] : <Evidence clusters={clusters} />}</p>
+      </div>
+      <PhaseBar counts={counts} />
+      <div className="inline" role="group" aria-label="Filter by phase">
+        {[...counts, ...emptied.map((phase) => ({ phase, count: doubt ? null : 0 }))].map(
+          ({ phase, count }) => (
+            <button
+              key={phase}
+              className="button phase-filter"
+              aria-pressed={phases.includes(phase)}
+              onClick={() => toggle(phase)}
+            >
+              <ToneIcon tone={count ? PHASES[phase].tone : 'idle'} />
+              <strong>{count === null ? '?' : formatCount(count)}</strong> {PHASES[phase].label}
+            </button>
+          ),
+        )}
+      </div>
+    </header>
+  );
+}
+
+function Evidence({ clusters }: Pick<SummaryProps, 'clusters'>): ReactNode {
+  const silent = clusters.filter(({ freshness }) => freshness !== 'FRESH');
+  const [first] = silent;
+  if (clusters.length === 0) return <Link href="/fleet">No cluster is attached</Link>;
+  if (!first) return `Fresh evidence from ${plural(clusters.length, 'cluster')}`;
+  return (
+    <Link href="/fleet" className="silent-clusters" data-tone="unknown">
+      <ToneIcon tone="unknown" />
+      {silent.length > 1 ? (
+        `No fresh evidence from ${silent.length} of ${clusters.length} clusters`
+      ) : (
+        <span>
+          {first.name}: {humanize(first.reason ?? first.freshness).toLowerCase()}
+          {first.confirmedAt && (
+            <>
+              , last confirmed <Ago at={first.confirmedAt} />
+            </>
+          )}
+        </span>
+      )}
+    </Link>
+  );
+}

@@ -1,0 +1,99 @@
+import { Webhook } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useAction } from '../api/use-action.js';
+import { useLiveQuery } from '../live/use-live.js';
+import { useSession } from '../session/session.js';
+import type { Appearance } from '../status/appearance.js';
+import { Badge } from '../status/badge.js';
+import { Answered, Empty, Notice } from '../ui/notice.js';
+import { Card } from '../ui/page.js';
+import { Pager, usePaging } from '../ui/pager.js';
+import { Table } from '../ui/table.js';
+import { Ago, Due } from '../ui/time.js';
+import {
+  DeliveriesDocument,
+  RedeliverDocument,
+  type DeliveryFragment,
+  type DeliveryState,
+} from './platform.generated.js';
+
+const PAGE_DELIVERIES = 15;
+const COLUMNS = ['Webhook', 'About', 'State', 'Tries', 'Last answer', 'Created'];
+
+const STATES: Record<DeliveryState, Appearance> = {
+  PENDING: { label: 'Pending', tone: 'busy' },
+  DELIVERED: { label: 'Delivered', tone: 'good' },
+  FAILED: { label: 'Failed', tone: 'bad' },
+};
+
+export function Deliveries(): ReactNode {
+  const paging = usePaging(PAGE_DELIVERIES);
+  const live = useLiveQuery(DeliveriesDocument, paging.page);
+  return (
+    <Card title="Webhook deliveries">
+      <Answered live={live}>
+        {({ webhookDeliveries: deliveries }) => (
+          <>
+            {deliveries.nodes.length === 0 ? (
+              <Empty icon={Webhook} title="Nothing has been sent">
+                <p>Once an administrator adds a webhook, each notification and its answer show here.</p>
+              </Empty>
+            ) : (
+              <Table label="Deliveries, newest first" columns={COLUMNS}>
+                <tbody>
+                  {deliveries.nodes.map((delivery) => (
+                    <DeliveryRow key={delivery.id} delivery={delivery} />
+                  ))}
+                </tbody>
+              </Table>
+            )}
+            <Pager paging={paging} of={deliveries} />
+          </>
+        )}
+      </Answered>
+    </Card>
+  );
+}
+
+function DeliveryRow({ delivery }: { delivery: DeliveryFragment }): ReactNode {
+  const { id, state, lastStatusCode, lastError, nextAttemptAt } = delivery;
+  const { may } = useSession();
+  const action = useAction();
+  return (
+    <tr>
+      <td>{delivery.webhookName}</td>
+      <td>
+        {delivery.subject} <code className="muted">{delivery.type}</code>
+      </td>
+      <td>
+        <Badge {...STATES[state]} />
+      </td>
+      <td>
+        {delivery.attempts}
+        {state === 'PENDING' && nextAttemptAt && (
+          <span className="muted">
+            , next <Due at={nextAttemptAt} />
+          </span>
+        )}
+      </td>
+      <td className="wraps">
+        <div className="inline">
+          {lastError ?? (lastStatusCode && `HTTP ${lastStatusCode}`)}
+          {state === 'FAILED' && may.administer && (
+            <button
+              className="button"
+              disabled={action.busy}
+              onClick={() => action.run((api) => api.mutate(RedeliverDocument, { id }))}
+            >
+              Send again
+            </button>
+          )}
+          {action.error && <Notice tone="bad">{action.error.message}</Notice>}
+        </div>
+      </td>
+      <td className="muted">
+        <Ago at={delivery.createdAt} />
+      </td>
+    </tr>
+  );
+}

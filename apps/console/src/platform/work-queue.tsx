@@ -1,0 +1,78 @@
+import { Inbox } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { useLiveQuery, useNow } from '../live/use-live.js';
+import { debugPath } from '../shell/paths.js';
+import type { Appearance } from '../status/appearance.js';
+import { Badge } from '../status/badge.js';
+import { humanize, plural } from '../ui/format.js';
+import { Answered, Empty } from '../ui/notice.js';
+import { Card } from '../ui/page.js';
+import { Pager, usePaging } from '../ui/pager.js';
+import { Table } from '../ui/table.js';
+import { Ago, Due } from '../ui/time.js';
+import { WorkQueueDocument, type WorkItemFragment } from './platform.generated.js';
+
+const PAGE_ITEMS = 15;
+const COLUMNS = ['Deployment', 'Work', 'State', 'Attempt', 'Lease holder', 'Lease ends', 'Queued'];
+
+export function WorkQueue(): ReactNode {
+  const paging = usePaging(PAGE_ITEMS);
+  const live = useLiveQuery(WorkQueueDocument, paging.page);
+  return (
+    <Card title="Work queue" note={live.data && plural(live.data.workQueue.totalCount, 'item')}>
+      <Answered live={live}>
+        {({ workQueue }) => (
+          <>
+            {workQueue.nodes.length === 0 ? (
+              <Empty icon={Inbox} title="No work is queued or leased" />
+            ) : (
+              <Table label="Work, oldest first" columns={COLUMNS}>
+                <tbody>
+                  {workQueue.nodes.map((item) => (
+                    <WorkRow
+                      key={[item.deploymentId, item.revision, item.kind, item.task, item.queuedAt].join()}
+                      item={item}
+                      doubted={live.doubt !== null}
+                    />
+                  ))}
+                </tbody>
+              </Table>
+            )}
+            <Pager paging={paging} of={workQueue} />
+          </>
+        )}
+      </Answered>
+    </Card>
+  );
+}
+
+function WorkRow({ item, doubted }: { item: WorkItemFragment; doubted: boolean }): ReactNode {
+  const state = stateOf(item, useNow());
+  return (
+    <tr>
+      <td>
+        <Link href={debugPath(item.deploymentId)}>{item.deploymentId}</Link>{' '}
+        <span className="muted">r{item.revision}</span>
+      </td>
+      <td>
+        {humanize(item.kind)} {item.task && <code>{item.task}</code>}
+      </td>
+      <td>{doubted ? <Badge label="Unknown" tone="unknown" /> : <Badge {...state} />}</td>
+      <td>{item.attempt}</td>
+      <td>{item.leaseHolder ? <code>{item.leaseHolder}</code> : <span className="muted">Nobody</span>}</td>
+      <td>{item.leaseExpiresAt && <Due at={item.leaseExpiresAt} />}</td>
+      <td className="muted">
+        <Ago at={item.queuedAt} />
+      </td>
+    </tr>
+  );
+}
+
+function stateOf({ leaseExpiresAt, availableAt }: WorkItemFragment, now: number): Appearance {
+  if (leaseExpiresAt === null)
+    return { label: Date.parse(availableAt) > now ? 'Backing off' : 'Waiting', tone: 'idle' };
+  return Date.parse(leaseExpiresAt) < now
+    ? { label: 'Lease expired', tone: 'unknown' }
+    : { label: 'Leased', tone: 'busy' };
+}

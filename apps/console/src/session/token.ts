@@ -1,0 +1,45 @@
+import { Store } from '../live/store.js';
+import { readSaved, save } from './saved.js';
+
+const HEADER_SAFE = /^[\x21-\x7e]+$/;
+
+export interface Credential {
+  token: string | null;
+  /** Why the last token was given up. */
+  problem?: string;
+}
+
+export const credential = new Store<Credential>({ token: readSaved('token') });
+
+export function signIn(text: string): void {
+  const token = text.trim();
+  if (!HEADER_SAFE.test(token)) {
+    signOut('That is not a token: a token has no spaces, and only ASCII characters.');
+    return;
+  }
+  save('token', token);
+  credential.set({ token });
+}
+
+export function signOut(problem?: string): void {
+  save('token', null);
+  credential.set({ token: null, problem });
+}
+
+/** Signs in from a `#token=` link, and follows other tabs as they sign in and out. */
+export function watchToken(): void {
+  takeTokenFromAddress();
+  window.addEventListener('hashchange', takeTokenFromAddress);
+  window.addEventListener('storage', () => {
+    const token = readSaved('token');
+    if (token !== credential.get().token) credential.set({ token });
+  });
+}
+
+function takeTokenFromAddress(): void {
+  // A plus is part of a base64 token, not a space.
+  const token = new URLSearchParams(location.hash.slice(1).replaceAll('+', '%2B')).get('token');
+  if (token === null) return;
+  history.replaceState(null, '', location.pathname + location.search);
+  signIn(token);
+}

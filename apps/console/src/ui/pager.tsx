@@ -1,0 +1,56 @@
+import { ChevronLeft, ChevronRight } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { formatCount } from './format.js';
+import './pager.css';
+
+export interface Paging {
+  /** The arguments of a connection. */
+  page: { first: number; after: string | null };
+  cursors: string[];
+  setCursors: (cursors: string[]) => void;
+}
+
+/** Steps through a connection. A new `question` starts at its first page. */
+export function usePaging(first: number, question = ''): Paging {
+  const [place, setPlace] = useState({ question, cursors: [] as string[] });
+  const cursors = place.question === question ? place.cursors : [];
+  return {
+    page: { first, after: cursors.at(-1) ?? null },
+    cursors,
+    setCursors: (next) => setPlace({ question, cursors: next }),
+  };
+}
+
+interface PagerProps {
+  paging: Paging;
+  of: { nodes: unknown[]; totalCount: number; pageInfo: { hasNextPage: boolean; endCursor: string | null } };
+}
+
+export function Pager({ paging: { page, cursors, setCursors }, of }: PagerProps): ReactNode {
+  const next = of.pageInfo.hasNextPage ? of.pageInfo.endCursor : null;
+  if (next === null && cursors.length === 0) return null;
+  const skipped = cursors.length * page.first;
+  return (
+    <div className="pager">
+      <span className="muted">
+        {formatCount(skipped + 1)}–{formatCount(skipped + of.nodes.length)} of {formatCount(of.totalCount)}
+      </span>
+      <button
+        className="button quiet icon"
+        aria-label="Previous page"
+        disabled={cursors.length === 0}
+        onClick={() => setCursors(cursors.slice(0, -1))}
+      >
+        <ChevronLeft />
+      </button>
+      <button
+        className="button quiet icon"
+        aria-label="Next page"
+        disabled={next === null}
+        onClick={() => next !== null && next !== page.after && setCursors([...cursors, next])}
+      >
+        <ChevronRight />
+      </button>
+    </div>
+  );
+}
