@@ -39,5 +39,5 @@ export class CandorUnreachableError extends Error {
 export function isTransient(error: unknown): boolean {
   if (error instanceof CandorUnreachableError) return true;
   if (!(error instanceof CandorApiError)) return false;
-  return error.code === 'UNAVAILABLE' || error.code === 'INTERNAL' || error.reason === 'RATE_LIMITED';
+  return error.code === 'UNAVAILABLE' || error.code === 'INTERNAL' || error.reason === 'RATE';
 }

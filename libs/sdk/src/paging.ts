@@ -24,3 +24,9 @@ export async function* paginate<Node>(
     after = page.pageInfo.endCursor;
   }
 }
+
+export async function collect<Node>(nodes: AsyncIterable<Node>): Promise<Node[]> {
+  const all: Node[] = [];
+  for await (const node of nodes) all.push(node);
+  return all;
+}

@@ -73,9 +73,10 @@ function subscriptionError(url: string, failure: unknown): Error {
   if (failure instanceof CandorApiError) return failure;
   if (Array.isArray(failure)) return apiError(failure[0] as GraphqlError);
   const { code, reason, error } = failure as { code?: number; reason?: string; error?: unknown };
+  const said = reason?.replace(/^[A-Z_]+: /, '');
   if (code !== undefined && REFUSAL_CLOSE_CODES.includes(code)) {
-    return new CandorApiError(reason || 'the server refused the token', { code: 'UNAUTHENTICATED' });
+    return new CandorApiError(said || 'the server refused the token', { code: 'UNAUTHENTICATED' });
   }
-  const problem = error ? networkProblem(error) : 'the connection was closed';
+  const problem = error ? networkProblem(error) : said || 'the connection was closed';
   return new CandorUnreachableError(url, problem, { cause: failure });
 }

@@ -58,7 +58,7 @@ export function apiError({ message, extensions = {} }: GraphqlError, status = 20
   const code = ERROR_CODES.find((known) => known === extensions.code) ?? CODE_OF_STATUS[status];
   return new CandorApiError(message, {
     code: code ?? (status === 400 ? 'BAD_USER_INPUT' : 'INTERNAL'),
-    reason: extensions.reason ?? (status === 429 ? 'RATE_LIMITED' : undefined),
+    reason: extensions.reason ?? (status === 429 ? 'RATE' : undefined),
     field: extensions.field,
   });
 }

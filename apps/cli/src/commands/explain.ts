@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
 import { toStatusJson } from '#domain/status/present';
-import { PHASES } from '#domain/status/vocabulary';
 import type { Instant } from '#domain/time';
 import { explainObjects } from '#kubernetes/explain';
 import { inMib, INPUT_LIMIT_BYTES, YAML_ALIAS_LIMIT, YAML_LIMIT_BYTES } from '#kubernetes/input/limits';
@@ -10,7 +9,7 @@ import { readInput } from '../input/read-input.js';
 import { note, oneLine, print, printJson } from '../output/print.js';
 import { timeArgument } from '../shell/arguments.js';
 import { addExamples } from '../shell/help.js';
-import { statusAdvice, statusDetail, statusTable, verdict } from '../status/status-view.js';
+import { statusAdvice, statusDetail, statusTable, verdict, worstFirst } from '../status/status-view.js';
 
 interface ExplainOptions {
   at?: Instant;
@@ -64,9 +63,9 @@ function report(statuses: DeploymentStatus[], at: Instant): string[] {
   if (!first)
     return ['There is no workload among them. Check the namespace, and the kinds given to kubectl get.'];
   if (!second) return statusDetail(first, at);
-  const worstFirst = statuses.toSorted((a, b) => PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase));
-  const advice = worstFirst
+  const sorted = worstFirst(statuses);
+  const advice = sorted
     .filter(({ reason, unknowns }) => reason !== null || unknowns.length > 0)
     .flatMap((status) => ['', `${oneLine(status.id)}  ${verdict(status)}`, ...statusAdvice(status)]);
-  return [...statusTable(worstFirst, at), ...advice];
+  return [...statusTable(sorted, at), ...advice];
 }

@@ -1,11 +1,100 @@
-import type { Command } from 'commander';
-import { CandorError } from '#domain/errors';
+import { type Command, Option } from 'commander';
+import { HEALTHS, PHASES } from '#domain/status/vocabulary';
+import type { Instant } from '#domain/time';
+import type { CandorClient } from '#sdk/client';
+import { collect } from '#sdk/paging';
+import type { DeploymentFilter, Health, Phase } from '#sdk/types';
+import { note, print, printJson, printJsonArray } from '../output/print.js';
+import { formatTime } from '../output/time.js';
+import { choicesArgument, integerArgument, textArgument, timeArgument } from '../shell/arguments.js';
+import { connect, type ServerOptions, withServerOptions } from '../shell/connect.js';
+import { usageError } from '../shell/failure.js';
+import { addExamples } from '../shell/help.js';
+import { checkId, unknownDeployment } from '../status/near-matches.js';
+import { phaseSummary, podTable, statusDetail, statusTable } from '../status/status-view.js';
+
+interface StatusOptions extends ServerOptions {
+  cluster?: string;
+  namespace?: string;
+  stack?: string;
+  phase?: Phase[];
+  health?: Health[];
+  search?: string;
+  limit?: number;
+  watch?: boolean;
+  pods?: boolean;
+  at?: Instant;
+}
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('status')
-    .description('Show what state deployments are in')
-    .action(() => {
-      throw new CandorError('UNAVAILABLE', 'this build has no status command');
-    });
+    .description('Show what state deployments are in, worst first, or one of them in full.')
+    .argument('[id]', 'cluster/namespace/name', textArgument)
+    .option('-w, --watch', 'keep showing changes; with --json, one status to a line')
+    .option('--cluster <name>', 'only this cluster', textArgument)
+    .option('-n, --namespace <name>', 'only this namespace', textArgument)
+    .option('--stack <name>', 'only this stack', textArgument)
+    .option('--phase <phases>', 'only these phases, such as failed,degraded', choicesArgument(PHASES))
+    .option('--health <healths>', 'only these healths, such as failing,unknown', choicesArgument(HEALTHS))
+    .option('--search <text>', 'only ids or stacks that hold this text', textArgument)
+    .addOption(
+      new Option('--limit <count>', 'at most this many').argParser(integerArgument(1)).conflicts('watch'),
+    )
+    .addOption(new Option('--pods', "with an id: list the deployment's pods too").conflicts(['watch', 'at']))
+    .addOption(
+      new Option('--at <time>', 'with an id: the status as it read then, such as 2026-03-01T14:02:00Z or 15m')
+        .argParser(timeArgument)
+        .conflicts('watch'),
+    );
+  addExamples(withServerOptions(command).action(status), [
+    ['What needs attention?', 'candor status --phase failed,degraded,unknown'],
+    ['One deployment, with its pods', 'candor status prod/shop/web --pods'],
+    ['What did it say at 14:02?', 'candor status prod/shop/web --at 2026-03-01T14:02:00Z'],
+    ['Follow a namespace', 'candor status --cluster prod -n shop --watch'],
+  ]);
+}
+
+async function status(id: string | undefined, options: StatusOptions): Promise<void> {
+  const { cluster, namespace, stack, phase, health, search } = options;
+  const filter: DeploymentFilter = { cluster, namespace, stack, phase, health, search };
+  const filtered = Object.values(filter).some((part) => part !== undefined);
+  if (id !== undefined && filtered) throw usageError('give an id or filters, not both');
+  if (id === undefined && (options.at !== undefined || options.pods)) {
+    throw usageError(`${options.pods ? '--pods' : '--at'} needs the id of one deployment`);
+  }
+  const client = connect(options);
+  if (id !== undefined) await checkId(client, id);
+  if (options.watch) {
+    const { showWatch } = await import('../status/watch-view.js');
+    return showWatch(client, id === undefined ? filter : { ids: [id] }, options);
+  }
+  if (id !== undefined) return showOne(client, id, options);
+
+  const listed = client.deploymentStatuses(filter, { order: 'WORST_FIRST', limit: options.limit });
+  if (options.json) return printJsonArray(listed);
+  const statuses = await collect(listed);
+  if (statuses.length === 0) {
+    return note(
+      filtered
+        ? 'No deployment matches.'
+        : 'No deployments yet. Connect a cluster with "candor cluster add NAME".',
+    );
+  }
+  print([...statusTable(statuses, Date.now()), '', phaseSummary(statuses)].join('\n'));
+}
+
+async function showOne(
+  client: CandorClient,
+  id: string,
+  { at, pods: withPods, json }: StatusOptions,
+): Promise<void> {
+  const found = await client.deploymentStatus(id, { at: at === undefined ? undefined : new Date(at) });
+  if (!found) throw await unknownDeployment(client, id, at === undefined ? '' : ` as of ${formatTime(at)}`);
+  const pods = withPods ? await collect(client.podStatuses({ deploymentId: id })) : undefined;
+  if (json) return printJson({ ...found, pods });
+  const now = at ?? Date.now();
+  if (at !== undefined) print(`As it read at ${formatTime(at)}:\n`);
+  print(statusDetail(found, now).join('\n'));
+  if (pods) print(['', ...(pods.length > 0 ? podTable(pods, now) : ['It has no pods.'])].join('\n'));
 }

@@ -55,6 +55,12 @@ export function textArgument(text: string): string {
   return text;
 }
 
+/** For an option where letting the last one win would silently drop a condition. */
+export function onceArgument(text: string, earlier?: string): string {
+  if (earlier !== undefined) throw new InvalidArgumentError('Give this option only once.');
+  return textArgument(text);
+}
+
 /** For an option that may be repeated. */
 export function repeatedArgument(text: string, earlier: string[] = []): string[] {
   return [...earlier, textArgument(text)];
@@ -74,4 +80,9 @@ export function choicesArgument<Value extends string>(
   values: readonly Value[],
 ): (text: string, earlier?: Value[]) => Value[] {
   return (text, earlier = []) => [...earlier, ...text.split(',').map(choiceArgument(values))];
+}
+
+export function urlArgument(text: string): string {
+  if (/^https?:\/\//i.test(text) && URL.canParse(text)) return text;
+  throw new InvalidArgumentError('Give an http:// or https:// address.');
 }

@@ -1,6 +1,7 @@
+import { PHASES } from '#domain/status/vocabulary';
 import { printable } from '#domain/text/printable';
 import type { Instant } from '#domain/time';
-import type { DeploymentStatus } from '#sdk/types';
+import type { DeploymentStatus, PodStatus } from '#sdk/types';
 import { paint, stateColour } from '../output/colour.js';
 import { oneLine } from '../output/print.js';
 import { type Cell, formatTable } from '../output/table.js';
@@ -10,6 +11,8 @@ type Field = [label: string, text: string | null | undefined | false];
 
 const LABEL_WIDTH = 12;
 const RESOURCE_LIMIT = 12;
+
+export const inWords = (constant: string): string => constant.toLowerCase().replaceAll('_', ' ');
 
 export const podCount = ({ podsReady, podsWanted }: DeploymentStatus): string | null =>
   podsWanted === null ? null : `${podsReady ?? 0}/${podsWanted}`;
@@ -28,6 +31,32 @@ export function statusTable(statuses: DeploymentStatus[], now: Instant): string[
   return formatTable(['DEPLOYMENT', 'PHASE', 'HEALTH', 'READY', 'REVISION', 'SINCE', 'REASON'], rows);
 }
 
+export const worstFirst = (statuses: DeploymentStatus[]): DeploymentStatus[] =>
+  statuses.toSorted((a, b) => PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase) || (a.id < b.id ? -1 : 1));
+
+/** `1 failed, 12 running`. */
+export function phaseSummary(statuses: DeploymentStatus[]): string {
+  const byPhase = Map.groupBy(statuses, ({ phase }) => phase);
+  return PHASES.filter((phase) => byPhase.has(phase))
+    .map((phase) => paint(stateColour(phase), `${byPhase.get(phase)?.length} ${inWords(phase)}`))
+    .join(', ');
+}
+
+export function podTable(pods: PodStatus[], now: Instant): string[] {
+  const rows = pods.map((pod): Cell[] => [
+    pod.name,
+    pod.phase,
+    pod.ready === null
+      ? { text: '?', colour: 'magenta' }
+      : { text: pod.ready ? 'yes' : 'no', colour: pod.ready ? 'green' : 'yellow' },
+    pod.restarts,
+    pod.revision,
+    pod.startedAt && formatAge(pod.startedAt, now),
+    pod.reason,
+  ]);
+  return formatTable(['POD', 'PHASE', 'READY', 'RESTARTS', 'REVISION', 'AGE', 'REASON'], rows);
+}
+
 /** One deployment in full: the verdict, what to do, and the evidence. */
 export function statusDetail(status: DeploymentStatus, now: Instant): string[] {
   return [
@@ -39,8 +68,8 @@ export function statusDetail(status: DeploymentStatus, now: Instant): string[] {
 }
 
 /** The cause and the next action alone. */
-export function statusAdvice(status: DeploymentStatus): string[] {
-  return [`  ${oneLine(status.message)}`, ...formatFields(adviceFields(status))];
+export function statusAdvice(status: DeploymentStatus, stream?: NodeJS.WriteStream): string[] {
+  return [`  ${oneLine(status.message)}`, ...formatFields(adviceFields(status), stream)];
 }
 
 export function verdict(
@@ -50,7 +79,7 @@ export function verdict(
   const parts = [
     paint(stateColour(phase), phase, stream),
     reason && oneLine(reason),
-    stage && `(${stage.toLowerCase().replace('_', ' ')})`,
+    stage && `(${inWords(stage)})`,
   ];
   return parts.filter(Boolean).join(' ');
 }
@@ -108,8 +137,8 @@ function evidenceFields(status: DeploymentStatus, now: Instant): Field[] {
 }
 
 function resourceLines({ resources }: DeploymentStatus): string[] {
-  const worstFirst = resources.toSorted((a, b) => Number(a.ready === true) - Number(b.ready === true));
-  const lines = worstFirst.slice(0, RESOURCE_LIMIT).map(({ kind, name, ready, reason }) => {
+  const unreadyFirst = resources.toSorted((a, b) => Number(a.ready === true) - Number(b.ready === true));
+  const lines = unreadyFirst.slice(0, RESOURCE_LIMIT).map(({ kind, name, ready, reason }) => {
     const state = ready === null ? 'unknown' : ready ? 'ready' : 'not ready';
     return oneLine(`${kind}/${name}: ${state}${reason ? ` (${reason})` : ''}`);
   });
@@ -118,10 +147,11 @@ function resourceLines({ resources }: DeploymentStatus): string[] {
     : lines;
 }
 
-function formatFields(fields: Field[]): string[] {
+function formatFields(fields: Field[], stream?: NodeJS.WriteStream): string[] {
   return fields.flatMap(([label, text]) =>
     (text ? printable(text).trimEnd().split('\n') : []).map(
-      (line, index) => `  ${paint('dim', (index === 0 ? label : '').padEnd(LABEL_WIDTH))}${oneLine(line)}`,
+      (line, index) =>
+        `  ${paint('dim', (index === 0 ? label : '').padEnd(LABEL_WIDTH), stream)}${oneLine(line)}`,
     ),
   );
 }

@@ -1,0 +1,90 @@
+import type { AuditEvent, Revision, StatusTransition } from '#sdk/types';
+import { stateColour } from '../output/colour.js';
+import type { CsvCell } from '../output/csv.js';
+import type { Cell } from '../output/table.js';
+import { formatElapsed, formatTime } from '../output/time.js';
+import { inWords } from '../status/status-view.js';
+
+/** How one kind of record is shown: table headings for people, and GraphQL field names for CSV. */
+export interface Layout<Item> {
+  table: Record<string, (item: Item) => Cell>;
+  csv: Record<string, (item: Item) => CsvCell>;
+}
+
+type Acted = Pick<StatusTransition, 'actor'>;
+
+const who = ({ actor }: Acted): string =>
+  actor.onBehalfOf ? `${actor.name} for ${actor.onBehalfOf}` : actor.name;
+
+const ACTOR_COLUMNS: Layout<Acted>['csv'] = {
+  'actor.kind': ({ actor }) => actor.kind,
+  'actor.name': ({ actor }) => actor.name,
+  'actor.onBehalfOf': ({ actor }) => actor.onBehalfOf,
+};
+
+function columns<Field extends string>(...fields: Field[]): Layout<Record<Field, CsvCell>>['csv'] {
+  return Object.fromEntries(fields.map((field) => [field, (item: Record<Field, CsvCell>) => item[field]]));
+}
+
+export const TRANSITIONS: Layout<StatusTransition> = {
+  table: {
+    TIME: ({ at }) => formatTime(at),
+    REVISION: ({ revision }) => revision,
+    PHASE: ({ phase, removed }) => (removed ? 'removed' : { text: phase, colour: stateColour(phase) }),
+    HEALTH: ({ health }) => ({ text: health, colour: stateColour(health) }),
+    REASON: ({ reason }) => reason,
+    BY: who,
+    MESSAGE: ({ task, message }) => (task ? `Task ${task.name}: ${inWords(task.state)}` : message),
+  },
+  csv: {
+    ...columns('at', 'revision', 'phase', 'stage', 'reason', 'health', 'message', 'removed'),
+    'task.name': ({ task }) => task?.name ?? null,
+    'task.state': ({ task }) => task?.state ?? null,
+    ...ACTOR_COLUMNS,
+    eventIds: ({ eventIds }) => eventIds.join(' '),
+  },
+};
+
+export const EVENTS: Layout<AuditEvent> = {
+  table: {
+    TIME: ({ recordedAt }) => formatTime(recordedAt),
+    SUBJECT: ({ deploymentId, cluster }) => deploymentId ?? cluster,
+    REVISION: ({ revision }) => revision,
+    TYPE: ({ type }) => type,
+    BY: who,
+    SUMMARY: ({ summary, rejection }) =>
+      rejection ? { text: `${summary} [${rejection}]`, colour: 'yellow' } : summary,
+  },
+  csv: {
+    ...columns('id', 'recordedAt', 'occurredAt', 'type', 'cluster', 'deploymentId', 'revision', 'attempt'),
+    ...ACTOR_COLUMNS,
+    ...columns('correlationId', 'summary', 'rejection'),
+  },
+};
+
+export const REVISIONS: Layout<Revision> = {
+  table: {
+    OPENED: ({ openedAt }) => formatTime(openedAt),
+    REVISION: ({ number, rollbackOf }) =>
+      rollbackOf === null ? number : `${number} (back to ${rollbackOf})`,
+    OUTCOME: ({ outcome }) => outcome ?? 'under way',
+    BY: (revision) => revision.manager ?? who(revision),
+    CONTENT: ({ source, images }) => source ?? images?.join(' '),
+    STAGES: stageTimes,
+  },
+  csv: {
+    ...columns('number', 'origin', 'openedAt', 'endedAt', 'outcome', 'rollbackOf', 'source', 'manager'),
+    images: ({ images }) => images?.join(' ') ?? null,
+    ...ACTOR_COLUMNS,
+    stages: stageTimes,
+  },
+};
+
+/** `queue 2s, build 1m4s`. */
+function stageTimes({ stages }: Revision): string {
+  const spentMs = new Map<string, number>();
+  for (const { stage, from, to } of stages) {
+    if (stage && to) spentMs.set(stage, (spentMs.get(stage) ?? 0) + Date.parse(to) - Date.parse(from));
+  }
+  return [...spentMs].map(([stage, ms]) => `${inWords(stage)} ${formatElapsed(ms)}`).join(', ');
+}

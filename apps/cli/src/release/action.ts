@@ -1,0 +1,42 @@
+import type { Command } from 'commander';
+import type { CandorClient } from '#sdk/client';
+import type { ActionInput, IntentReceipt } from '#sdk/types';
+import { integerArgument, textArgument } from '../shell/arguments.js';
+import { connect, type ServerOptions, withServerOptions } from '../shell/connect.js';
+import { addExamples, type Example } from '../shell/help.js';
+import { checkId } from '../status/near-matches.js';
+import { announce, type ReceiptOptions } from './receipt.js';
+
+type ActionOptions = ServerOptions & ReceiptOptions & Omit<ActionInput, 'deploymentId'>;
+
+interface Action {
+  send(client: CandorClient, input: ActionInput): Promise<IntentReceipt>;
+  sentence(receipt: IntentReceipt): string;
+  examples: Example[];
+}
+
+export function withAuthorOptions(command: Command): Command {
+  return command
+    .option(
+      '--expected-revision <number>',
+      'refuse unless this is the desired revision now',
+      integerArgument(0),
+    )
+    .option('--on-behalf-of <name>', 'the person that this token acts for', textArgument);
+}
+
+/** Completes a command that acts on one deployment, and records who did it and why. */
+export function defineAction(command: Command, action: Action): void {
+  command
+    .argument('<id>', 'cluster/namespace/name')
+    .option('--why <text>', 'the reason, for the audit trail', textArgument);
+  addExamples(withServerOptions(withAuthorOptions(command)), action.examples).action(
+    async (deploymentId: string, options: ActionOptions) => {
+      const { why, expectedRevision, onBehalfOf } = options;
+      const client = connect(options);
+      await checkId(client, deploymentId);
+      const receipt = await action.send(client, { deploymentId, why, expectedRevision, onBehalfOf });
+      await announce(client, receipt, action.sentence(receipt), options);
+    },
+  );
+}

@@ -1,0 +1,153 @@
+import type { Instant } from '#domain/time';
+import type { DeploymentStatus, Phase } from '#sdk/types';
+import {
+  concerns,
+  describeSelector,
+  matches,
+  type RevisionFacts,
+  type Selector,
+  selectsByContent,
+} from './selector.js';
+
+export type Outcome = 'PROVEN' | 'FAILED' | 'SUPERSEDED' | 'WAITING';
+
+/** What one read showed of one deployment. */
+export interface Reading {
+  id: string;
+  status: DeploymentStatus | null;
+  /** Newest first. */
+  revisions: RevisionFacts[];
+}
+
+export interface Finding {
+  id: string;
+  outcome: Outcome;
+  status: DeploymentStatus | null;
+  /** Said in place of the status, where that is not about the awaited revision or is too old to count. */
+  remark?: string;
+}
+
+export interface Judgement {
+  outcome: Outcome;
+  findings: Finding[];
+  /** What keeps a stack waiting, when no member does. */
+  remark?: string;
+}
+
+type Verdict = Pick<Finding, 'outcome' | 'remark'>;
+
+const PROVEN_PHASES: Phase[] = ['RUNNING', 'SUCCEEDED', 'STOPPED'];
+const FAILED_PHASES: Phase[] = ['FAILED', 'DEGRADED'];
+const WORK_PHASES: Phase[] = ['ACCEPTED', 'WAITING_FOR_WORKER', 'BUILDING', 'ARTIFACT_READY'];
+const WORK_REASONS = ['APPLY_FAILED', 'WORKER_LOST', 'CANCELLED'];
+const PRECEDENCE: Outcome[] = ['FAILED', 'SUPERSEDED', 'WAITING', 'PROVEN'];
+
+const waiting = (remark: string): Verdict => ({ outcome: 'WAITING', remark });
+const superseded = (remark: string): Verdict => ({ outcome: 'SUPERSEDED', remark });
+const NEEDS_VIEW = waiting('waiting for the agent to confirm a view taken after this wait began');
+
+/** Decides a wait from successive reads. It does no I/O, and remembers only which revisions it is waiting for. */
+export class Gate {
+  readonly #awaited = new Map<string, number>();
+
+  constructor(
+    private readonly selector: Selector,
+    /** On the server's clock. A view from before it may predate the apply. */
+    private readonly startedAt: Instant,
+    private readonly isStack: boolean,
+  ) {}
+
+  judge(readings: Reading[]): Judgement {
+    const findings = readings.map((reading) => ({
+      id: reading.id,
+      status: reading.status,
+      ...this.#judgeOne(reading),
+    }));
+    const outcome = PRECEDENCE.find((wanted) => findings.some((found) => found.outcome === wanted));
+    if (!outcome) return { outcome: 'WAITING', findings, remark: 'the stack has no deployments yet' };
+    const { selector } = this;
+    if (this.isStack && selectsByContent(selector)) {
+      const arrived = readings.some(({ revisions }) => revisions[0] && matches(revisions[0], selector));
+      // Until the release arrives, the other members speak of the release before it, for good or ill.
+      if (!arrived && !findings.some((found) => found.outcome === 'SUPERSEDED')) {
+        return {
+          outcome: 'WAITING',
+          findings,
+          remark: `no deployment of the stack has ${describeSelector(selector)} yet`,
+        };
+      }
+    }
+    return { outcome, findings };
+  }
+
+  #judgeOne({ id, status, revisions }: Reading): Verdict {
+    if (!status) return this.#awaited.has(id) ? superseded('it was removed') : waiting('it is not there yet');
+    if (status.phase === 'DELETING') {
+      const retired =
+        !this.isStack && status.kind !== 'Job' && (this.#awaited.has(id) || this.selector.revision);
+      return retired ? superseded('it is being removed') : { outcome: 'WAITING' };
+    }
+    const choice = this.#chooseRevision(status, revisions);
+    if (typeof choice !== 'number') return choice;
+    if (status.desiredRevision < choice) return waiting(`revision ${choice} is not there yet`);
+    if (status.desiredRevision > choice) {
+      return superseded(`revision ${choice} was superseded by revision ${status.desiredRevision}`);
+    }
+    if (
+      status.reason === 'CANCELLED' ||
+      revisions.find(({ number }) => number === choice)?.outcome === 'CANCELLED'
+    ) {
+      return this.#failureCounts(status) ? superseded(`revision ${choice} was cancelled`) : NEEDS_VIEW;
+    }
+    if (PROVEN_PHASES.includes(status.phase))
+      return this.#seenSinceStart(status) ? { outcome: 'PROVEN' } : NEEDS_VIEW;
+    if (FAILED_PHASES.includes(status.phase))
+      return this.#failureCounts(status) ? { outcome: 'FAILED' } : NEEDS_VIEW;
+    return { outcome: 'WAITING' };
+  }
+
+  #chooseRevision(status: DeploymentStatus, revisions: RevisionFacts[]): number | Verdict {
+    const { selector } = this;
+    if (selector.revision !== undefined) return selector.revision;
+    if (
+      selectsByContent(selector) &&
+      (!this.isStack || revisions.some((revision) => concerns(revision, selector)))
+    ) {
+      return this.#chooseByContent(status, revisions);
+    }
+    // Before a new view, the wanted revision may still be the one that the apply replaced.
+    const current = this.#seenSinceStart(status) || WORK_PHASES.includes(status.phase);
+    // A release makes its hook Jobs anew, and a bystander may change while a release is awaited.
+    const mayChange = this.isStack && (status.kind === 'Job' || selectsByContent(selector));
+    if (current && !mayChange && !this.#awaited.has(status.id))
+      this.#awaited.set(status.id, status.desiredRevision);
+    return this.#awaited.get(status.id) ?? status.desiredRevision;
+  }
+
+  #chooseByContent(status: DeploymentStatus, revisions: RevisionFacts[]): number | Verdict {
+    const match = revisions.find((revision) => matches(revision, this.selector));
+    const absent = `revision ${status.desiredRevision} does not have ${describeSelector(this.selector)}; waiting for one that does`;
+    if (!match) return waiting(absent);
+    if (match.number >= status.desiredRevision) this.#awaited.set(status.id, match.number);
+    if (this.#awaited.get(status.id) === match.number || Date.parse(match.openedAt) > this.startedAt)
+      return match.number;
+    // One that ran its course before this wait may be on its way back, as in a revert.
+    if (match.outcome !== 'SUPERSEDED' && match.outcome !== 'CANCELLED') return waiting(absent);
+    const final =
+      this.#seenSinceStart(status) || (match.origin === 'DECLARED' && status.freshness !== 'FRESH');
+    return final ? match.number : NEEDS_VIEW;
+  }
+
+  #seenSinceStart({ freshness, observedAt }: DeploymentStatus): boolean {
+    return freshness === 'FRESH' && observedAt !== null && Date.parse(observedAt) > this.startedAt;
+  }
+
+  /** An old failure must not fail the fix for it. But a worker's failure needs no agent, and there may be none. */
+  #failureCounts(status: DeploymentStatus): boolean {
+    if (this.#seenSinceStart(status)) return true;
+    const { stage, reason, freshness } = status;
+    const ofWork = stage === 'QUEUE' || stage === 'BUILD' || WORK_REASONS.includes(reason ?? '');
+    const named = this.selector.revision !== undefined || this.#awaited.has(status.id);
+    return freshness !== 'FRESH' || (ofWork && named);
+  }
+}

@@ -1,0 +1,61 @@
+import type { CandorClient } from '#sdk/client';
+import { CandorUnreachableError, isTransient } from '#sdk/errors';
+import { pause } from '#sdk/pause';
+import { Gate, type Judgement } from './gate.js';
+import { TargetReader, type WaitTarget } from './reader.js';
+
+const POLL_MS = 400;
+const REQUEST_TIMEOUT_MS = 10_000;
+/** Long enough for a restart, and short enough that a wrong address does not cost the whole timeout. */
+const FIRST_CONTACT_MS = 15_000;
+
+export interface PollListener {
+  judged(judgement: Judgement): Promise<void> | void;
+  interrupted(error: unknown): void;
+}
+
+/**
+ * Reads until the gate decides or time is up, when the outcome is `WAITING`. It polls, because proof comes with the
+ * agent's confirmation, which changes no status and so is never pushed.
+ */
+export async function pollGate(
+  client: CandorClient,
+  target: WaitTarget,
+  timeoutMs: number,
+  listener: PollListener,
+): Promise<Judgement> {
+  const signal = AbortSignal.timeout(timeoutMs);
+  const options = { signal, timeoutMs: REQUEST_TIMEOUT_MS };
+  const contactBy = performance.now() + FIRST_CONTACT_MS;
+  const reader = new TargetReader(client, target);
+  let gate: Gate | undefined;
+  let last: Judgement | undefined;
+  let outage: Error | undefined;
+  while (!signal.aborted) {
+    try {
+      gate ??= new Gate(
+        target.selector,
+        Date.parse((await client.server(options)).time),
+        target.stack !== undefined,
+      );
+      const judgement = gate.judge(await reader.read(options));
+      // A read is several queries, not a snapshot, so an outcome stands only if the next read gives it too.
+      const confirmed = judgement.outcome === last?.outcome && !outage;
+      [last, outage] = [judgement, undefined];
+      if (judgement.outcome !== 'WAITING') {
+        if (confirmed) return judgement;
+        reader.forget();
+        continue;
+      }
+      await listener.judged(judgement);
+    } catch (error) {
+      if (signal.aborted) break;
+      if (!isTransient(error) || (!gate && performance.now() > contactBy)) throw error;
+      outage = error as Error;
+      listener.interrupted(error);
+    }
+    await pause(POLL_MS, signal);
+  }
+  if (outage || !last) throw outage ?? new CandorUnreachableError(client.url, 'no answer before the timeout');
+  return { ...last, outcome: 'WAITING' };
+}

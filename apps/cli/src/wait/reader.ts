@@ -1,0 +1,54 @@
+import type { CandorClient } from '#sdk/client';
+import type { RequestOptions } from '#sdk/connection';
+import { collect } from '#sdk/paging';
+import type { DeploymentStatus } from '#sdk/types';
+import type { Reading } from './gate.js';
+import { type RevisionFacts, type Selector, selectsByContent } from './selector.js';
+import { RecentRevisionsDocument } from './wait.generated.js';
+
+export interface WaitTarget {
+  ids: string[];
+  stack?: string | undefined;
+  selector: Selector;
+}
+
+/** Reads what the gate judges. Revisions are read again only when their deployment's status has moved. */
+export class TargetReader {
+  readonly #revisions = new Map<string, { version: string; revisions: RevisionFacts[] }>();
+
+  constructor(
+    private readonly client: CandorClient,
+    private readonly target: WaitTarget,
+  ) {}
+
+  async read(options: RequestOptions): Promise<Reading[]> {
+    const { ids, stack, selector } = this.target;
+    const filter = stack === undefined ? { ids } : { stack };
+    const listed = await collect(this.client.deploymentStatuses(filter, options));
+    const statuses = new Map(listed.map((status) => [status.id, status]));
+    const readings: Reading[] = [];
+    for (const id of stack === undefined ? ids : statuses.keys()) {
+      const status = statuses.get(id) ?? null;
+      const wanted = status !== null && (stack === undefined || selectsByContent(selector));
+      readings.push({ id, status, revisions: wanted ? await this.#revisionsOf(status, options) : [] });
+    }
+    return readings;
+  }
+
+  forget(): void {
+    this.#revisions.clear();
+  }
+
+  async #revisionsOf(status: DeploymentStatus, options: RequestOptions): Promise<RevisionFacts[]> {
+    const version = [status.desiredRevision, status.phase, status.reason, status.observedAt].join();
+    const kept = this.#revisions.get(status.id);
+    if (kept?.version === version) return kept.revisions;
+    const { revisions } = await this.client.request(
+      RecentRevisionsDocument,
+      { deploymentId: status.id },
+      options,
+    );
+    this.#revisions.set(status.id, { version, revisions: revisions.nodes });
+    return revisions.nodes;
+  }
+}
