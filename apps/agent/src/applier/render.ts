@@ -1,5 +1,6 @@
 import { ApplyRefusal } from './errors.js';
 import { setImages } from './images.js';
+import { INVENTORY_LABEL } from './inventory.js';
 import {
   APPLIER_LABEL,
   DEPLOYMENT_ANNOTATION,
@@ -62,6 +63,9 @@ function checkObjects(objects: KubeObject[], owner: Owner): void {
 function problemWith({ apiVersion, kind, metadata }: KubeObject, owner: Owner): string | null {
   if (kind === 'Secret' && groupOf(apiVersion) === '') {
     return 'is a Secret, which Candor never stores. Create it apart, or use an ExternalSecret or SealedSecret';
+  }
+  if (metadata.labels?.[INVENTORY_LABEL] !== undefined) {
+    return `has the label ${INVENTORY_LABEL}, which is the applier's own`;
   }
   if (metadata.namespace && metadata.namespace !== owner.namespace) {
     return `names the namespace ${metadata.namespace}, but this deployment lives in ${owner.namespace}`;

@@ -1,0 +1,86 @@
+# The name that this cluster goes by in Candor, such as prod.
+cluster: ''
+
+server:
+  # Such as https://candor.example.com.
+  url: ''
+  # A ConfigMap with the certificate of the server's private CA.
+  caConfigMap: ''
+  caKey: ca.crt
+
+# The token from `candor cluster add`. Give a Secret that holds it, or for a trial the token itself.
+token:
+  existingSecret: ''
+  key: token
+  value: ''
+
+# Observe only these, with a Role in each and nothing cluster-wide. The default is all namespaces.
+namespaces: []
+
+# With `namespaces`: also read Nodes and their Leases, so that a dead node is seen early. It takes a ClusterRole.
+readNodes: false
+
+# More kinds to observe, each as plural.group, such as kafkas.kafka.strimzi.io.
+extraKinds: []
+
+diagnostics:
+  enabled: true
+  # Lets the agent read container logs.
+  logs: false
+
+apply:
+  # Lets the agent write. Whoever may deploy to a namespace can then run any pod there.
+  enabled: false
+  # The default is every namespace that is observed.
+  namespaces: []
+  # The kinds that manifests may hold, by API group. `core` is the group with no name.
+  kinds:
+    core: [configmaps, services, serviceaccounts, persistentvolumeclaims]
+    apps: [deployments, statefulsets, daemonsets]
+    batch: [jobs, cronjobs]
+    autoscaling: [horizontalpodautoscalers]
+    policy: [poddisruptionbudgets]
+    networking.k8s.io: [ingresses, networkpolicies]
+    gateway.networking.k8s.io: [httproutes, grpcroutes]
+
+rbac:
+  create: true
+serviceAccount:
+  create: true
+  # The default is the release's name.
+  name: ''
+
+image:
+  # Build it from docker/Dockerfile, and push it to your own registry.
+  repository: candor
+  # The default is the chart's appVersion.
+  tag: ''
+  # Wins over the tag.
+  digest: ''
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# Any other setting, such as `HTTPS_PROXY: http://proxy.example.com:3128` or `CANDOR_REPAIR_DELAY: 30s`.
+settings: {}
+extraEnv: []
+
+resources:
+  requests: { cpu: 100m, memory: 192Mi }
+  limits: { memory: 1Gi }
+
+podAnnotations: {}
+podLabels: {}
+priorityClassName: ''
+nodeSelector: {}
+tolerations: []
+affinity: {}
+
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 1000
+  runAsGroup: 1000
+  seccompProfile: { type: RuntimeDefault }
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: { drop: [ALL] }
