@@ -9,7 +9,7 @@ const MAY_IMPORT = {
   'libs/host': ['libs/domain', 'libs/events', 'libs/commands', 'libs/database'],
   'apps/api': ['libs/domain', 'libs/events', 'libs/commands', 'libs/database', 'libs/host'],
   'apps/projector': ['libs/domain', 'libs/events', 'libs/commands', 'libs/database', 'libs/host'],
-  'apps/agent': ['libs/domain', 'libs/kubernetes', 'libs/sdk'],
+  'apps/agent': ['libs/domain', 'libs/kubernetes', 'libs/sdk', 'libs/host/src/settings-readers.ts'],
   'apps/console': [],
 };
 
@@ -20,7 +20,7 @@ module.exports = {
     ...Object.entries(MAY_IMPORT).map(([folder, allowed]) =>
       forbid(`${folder} stays in its layer`, `^${folder}/`, {
         path: '^(apps|libs|test|bench)/',
-        pathNot: `^(${[folder, ...allowed].join('|')})/`,
+        pathNot: `^(${[folder, ...allowed].join('|')})(/|$)`,
       }),
     ),
     forbid('the domain is pure', '^libs/domain/', { pathNot: '^libs/domain/' }),

@@ -6,6 +6,7 @@ import { HealthModule } from './health/health.module.js';
 import { HistoryModule } from './history/history.module.js';
 import { IntentsModule } from './intents/intents.module.js';
 import { PlatformModule } from './platform/platform.module.js';
+import { RepairsModule } from './repairs/repairs.module.js';
 import { ReportsModule } from './reports/reports.module.js';
 import { StatusesModule } from './statuses/statuses.module.js';
 import { WebhooksModule } from './webhooks/webhooks.module.js';
@@ -20,6 +21,7 @@ export const FEATURE_MODULES = [
   HistoryModule,
   IntentsModule,
   PlatformModule,
+  RepairsModule,
   ReportsModule,
   StatusesModule,
   WebhooksModule,

@@ -1,9 +1,16 @@
+import { readDiagnosticsSettings } from '#host/diagnostics';
 import type { Host } from '#host/host';
+import { indexEvents } from './audit/index-events.js';
+import { diagnoseFailures } from './diagnostics/diagnose-failures.js';
+import { expireDiagnostics } from './diagnostics/expire-diagnostics.js';
 import type { Duty } from './duty.js';
 import { projectionDuty } from './projection/project.js';
 import { sweep } from './sweeper/sweep.js';
+import { deliveryDuty } from './webhooks/deliver.js';
+import { planNotifications } from './webhooks/plan-notifications.js';
 
 /** Built once for a process, so that a bad setting stops it at start. */
 export function dutiesOf(host: Host): Duty[] {
-  return [projectionDuty(host), sweep];
+  readDiagnosticsSettings(host.settings.env);
+  return [projectionDuty(host), sweep, indexEvents, planNotifications, deliveryDuty(host), diagnoseFailures, expireDiagnostics];
 }

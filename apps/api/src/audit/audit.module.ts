@@ -1,4 +1,6 @@
 import { Module } from '@nestjs/common';
+import { AuditResolver } from './audit.resolver.js';
+import { ListEventsHandler } from './list-events.query.js';
 
-@Module({})
+@Module({ providers: [AuditResolver, ListEventsHandler] })
 export class AuditModule {}

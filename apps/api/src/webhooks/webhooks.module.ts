@@ -1,4 +1,10 @@
 import { Module } from '@nestjs/common';
+import { DeleteWebhookHandler, RedeliverWebhookHandler } from './change-webhook.command.js';
+import { CreateWebhookHandler } from './create-webhook.command.js';
+import { ListDeliveriesHandler, ListWebhooksHandler } from './list-webhooks.query.js';
+import { WebhooksResolver } from './webhooks.resolver.js';
 
-@Module({})
+@Module({
+  providers: [WebhooksResolver, CreateWebhookHandler, DeleteWebhookHandler, RedeliverWebhookHandler, ListWebhooksHandler, ListDeliveriesHandler],
+})
 export class WebhooksModule {}

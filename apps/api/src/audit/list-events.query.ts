@@ -1,0 +1,88 @@
+import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import { countEvents, type IndexedEvent, indexedThrough, pageEvents } from '#database/audit/event-index';
+import type { Scopes } from '#domain/access/principal';
+import type { RecordedEvent } from '#domain/events/envelope';
+import { SECOND_MS } from '#domain/time';
+import { Host } from '#host/host';
+import { pause } from '#host/wakeup';
+import { type Connection, connection, decodeCursor, encodeCursor, pageSize } from '../graphql/paging.js';
+import type { Event, QueryEventsArgs, Rejection } from '../graphql/schema.generated.js';
+import { summaryOf } from './summaries.js';
+
+const MAX_INDEX_WAIT_MS = 3 * SECOND_MS;
+const INDEX_POLL_MS = 50;
+/** Reading past this many events that are not wanted costs about as much as another round trip. */
+const MAX_SKIPPED_EVENTS = 20;
+
+export class ListEvents extends Query<Connection<Event>> {
+  constructor(
+    readonly args: QueryEventsArgs,
+    readonly scopes: Scopes,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(ListEvents)
+export class ListEventsHandler implements IQueryHandler<ListEvents> {
+  constructor(private readonly host: Host) {}
+
+  async execute({ args, scopes }: ListEvents): Promise<Connection<Event>> {
+    const { database } = this.host;
+    const size = pageSize(args.first);
+    const filter = args.filter ?? {};
+    const [after = null] = args.after ? decodeCursor(args.after, ['string']) : [];
+    if (after === null) await this.waitForIndex();
+    const entries = await pageEvents(database, filter, scopes, { after, newestFirst: args.newestFirst ?? false, limit: size + 1 });
+    const events = await this.fetch(entries);
+    const nodes = entries.flatMap((entry) => {
+      const event = events.get(entry.id);
+      return event ? [describeEvent(entry, event)] : [];
+    });
+    return connection(nodes, size, ({ cursor }) => cursor, () => countEvents(database, filter, scopes));
+  }
+
+  /** So that someone who has just acted finds their event. With the projector away, they get what is indexed. */
+  private async waitForIndex(): Promise<void> {
+    const head = (await this.host.log.head()) ?? '';
+    const giveUpAt = Date.now() + MAX_INDEX_WAIT_MS;
+    while (((await indexedThrough(this.host.database)) ?? '') < head && Date.now() < giveUpAt) await pause(INDEX_POLL_MS);
+  }
+
+  private async fetch(entries: IndexedEvent[]): Promise<Map<string, RecordedEvent>> {
+    const events = new Map<string, RecordedEvent>();
+    for (const { stream, first, last } of runsOf(entries)) {
+      const run = await this.host.log.readStream({ stream, afterVersion: first - 1 }, last - first + 1);
+      for (const event of run) events.set(event.id, event);
+    }
+    return events;
+  }
+}
+
+function* runsOf(entries: IndexedEvent[]): Iterable<{ stream: string; first: number; last: number }> {
+  for (const [stream, ofStream] of Map.groupBy(entries, (entry) => entry.stream)) {
+    const versions = ofStream.map(({ version }) => version).sort((a, b) => a - b);
+    let first = versions[0] ?? 0;
+    for (const [index, last] of versions.entries()) {
+      const next = versions[index + 1] ?? Infinity;
+      if (next - last <= MAX_SKIPPED_EVENTS) continue;
+      yield { stream, first, last };
+      first = next;
+    }
+  }
+}
+
+function describeEvent(entry: IndexedEvent, event: RecordedEvent): Event {
+  const { attempt, rejection } = (event.data ?? {}) as { attempt?: number; rejection?: Rejection };
+  return {
+    ...event,
+    data: event.data ?? {},
+    cursor: encodeCursor([entry.position]),
+    cluster: entry.cluster,
+    deploymentId: entry.deployment_id,
+    revision: entry.revision,
+    attempt,
+    rejection,
+    summary: summaryOf(event),
+  };
+}

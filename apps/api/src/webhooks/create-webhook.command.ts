@@ -1,0 +1,76 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import { WebhookTarget } from '#database/operational/webhooks/webhook.entity';
+import { coversScopes, parseScopes } from '#domain/access/principal';
+import { badInput, CandorError } from '#domain/errors';
+import { DEFAULT_INTEREST } from '#domain/notifications/signal';
+import { printable } from '#domain/text/printable';
+import { Host } from '#host/host';
+import type { Caller } from '../access/caller.js';
+import type { CreatedWebhook, WebhookInput } from '../graphql/schema.generated.js';
+import { describeWebhook } from './describe-webhook.js';
+
+const MAX_NAME_CHARACTERS = 100;
+const MAX_URL_CHARACTERS = 2000;
+const MAX_GRACE_SECONDS = 86_400;
+const DEFAULT_GRACE_SECONDS = 10;
+const SECRET_BYTES = 32;
+
+export class CreateWebhook extends Command<CreatedWebhook> {
+  constructor(
+    readonly input: WebhookInput,
+    readonly caller: Caller,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(CreateWebhook)
+export class CreateWebhookHandler implements ICommandHandler<CreateWebhook> {
+  constructor(private readonly host: Host) {}
+
+  async execute({ input, caller }: CreateWebhook): Promise<CreatedWebhook> {
+    const target = targetOf(input);
+    if (!coversScopes(caller.principal.scopes, target.scopes)) {
+      throw new CandorError('FORBIDDEN', "A webhook's scopes must lie within this token's", { field: 'scopes' });
+    }
+    const webhook = describeWebhook(target);
+    const { manager } = this.host.database.orm;
+    if (await manager.existsBy(WebhookTarget, { name: target.name })) {
+      throw new CandorError('CONFLICT', `A webhook is already named ${target.name}`, { field: 'name' });
+    }
+    // Audited first, so that no target can exist without a record.
+    await this.host.audit('webhooks', { type: 'WebhookCreated', data: webhook }, caller.actor('USER'), caller.correlationId);
+    await manager.insert(WebhookTarget, target);
+    return { webhook, secret: target.secret };
+  }
+}
+
+function targetOf(input: WebhookInput): WebhookTarget {
+  const name = input.name.trim();
+  if (name === '' || name.length > MAX_NAME_CHARACTERS || name !== printable(name)) {
+    throw badInput('name', `must be 1 to ${MAX_NAME_CHARACTERS} printable characters`);
+  }
+  const graceSeconds = input.graceSeconds ?? DEFAULT_GRACE_SECONDS;
+  if (graceSeconds < 0 || graceSeconds > MAX_GRACE_SECONDS) throw badInput('graceSeconds', `must be from 0 to ${MAX_GRACE_SECONDS}`);
+  const filtered = Boolean(input.phases?.length) || Boolean(input.health?.length);
+  return {
+    id: randomUUID(),
+    name,
+    url: parseUrl(input.url),
+    secret: `whsec_${randomBytes(SECRET_BYTES).toString('base64')}`,
+    format: input.format ?? 'CLOUD_EVENTS',
+    scopes: parseScopes(input.scopes),
+    stack: input.stack ?? null,
+    ...(filtered ? { phases: input.phases ?? [], health: input.health ?? [] } : DEFAULT_INTEREST),
+    graceSeconds,
+    createdAt: Date.now(),
+  };
+}
+
+/** The error never repeats the URL, which can be a credential. */
+function parseUrl(text: string): string {
+  const url = text.length <= MAX_URL_CHARACTERS ? URL.parse(text) : null;
+  if (url?.protocol === 'https:' || url?.protocol === 'http:') return url.href;
+  throw badInput('url', `must be an http or https URL of at most ${MAX_URL_CHARACTERS} characters`);
+}

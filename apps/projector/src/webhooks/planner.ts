@@ -1,0 +1,82 @@
+import { randomUUID } from 'node:crypto';
+import type { NewDelivery, StoredConversation } from '#database/operational/webhooks/conversations';
+import type { WebhookTarget } from '#database/operational/webhooks/webhook.entity';
+import type { StatusChange } from '#database/read-models/changes-feed';
+import { coversDeployment } from '#domain/access/principal';
+import { bodyOf } from '#domain/notifications/bodies';
+import { type Conversation, hear, newConversation, speakIfDue } from '#domain/notifications/conversation';
+import type { Notice } from '#domain/notifications/signal';
+import { contactSignal, deploymentSignal, silenceSignal } from '#domain/notifications/signals';
+import type { Silence } from '#domain/status/freshness';
+import { type Instant, SECOND_MS } from '#domain/time';
+
+interface Entry extends StoredConversation {
+  before: string;
+}
+
+/** One round of deciding what each target is to hear. */
+export class Planner {
+  readonly deliveries: NewDelivery[] = [];
+  private readonly entries = new Map<string, Entry>();
+
+  constructor(
+    private readonly targets: WebhookTarget[],
+    stored: StoredConversation[],
+  ) {
+    for (const entry of stored) this.add(entry);
+  }
+
+  noteChange({ at, step, status, previous, cause }: StatusChange): void {
+    if (!cause || cause.task) return;
+    const transition = { id: `${cause.eventIds.at(-1)}-${step}`, at, status, previous };
+    for (const target of this.targets) {
+      const watched = coversDeployment(target.scopes, status.id) && (target.stack ?? status.stack) === status.stack;
+      if (!watched || at < target.createdAt) continue;
+      const signal = deploymentSignal(transition, target);
+      this.queue(target, hear(this.conversation(target, status.id), signal, at, target.graceSeconds * SECOND_MS));
+    }
+  }
+
+  /** A silence is one notice for its cluster: the statuses that it turns `UNKNOWN` are never stored as such. */
+  noteCluster(target: WebhookTarget, cluster: string, silence: Silence | null, now: Instant): void {
+    const conversation = this.conversation(target, cluster);
+    const signal = silence ? silenceSignal(cluster, silence) : contactSignal(cluster, conversation.told?.id ?? '', now);
+    this.queue(target, hear(conversation, signal, now, target.graceSeconds * SECOND_MS));
+  }
+
+  speak(now: Instant): void {
+    for (const { webhookId, conversation } of this.entries.values()) {
+      const target = this.targets.find(({ id }) => id === webhookId);
+      if (target) this.queue(target, speakIfDue(conversation, now));
+    }
+  }
+
+  changedConversations(): StoredConversation[] {
+    return [...this.entries.values()].filter(({ conversation, before }) => JSON.stringify(conversation) !== before);
+  }
+
+  private conversation({ id: webhookId }: WebhookTarget, subject: string): Conversation {
+    const known = this.entries.get(`${webhookId} ${subject}`);
+    return (known ?? this.add({ webhookId, subject, conversation: newConversation() })).conversation;
+  }
+
+  private add(stored: StoredConversation): Entry {
+    const entry = { ...stored, before: JSON.stringify(stored.conversation) };
+    this.entries.set(`${stored.webhookId} ${stored.subject}`, entry);
+    return entry;
+  }
+
+  private queue(target: WebhookTarget, notices: Notice[]): void {
+    for (const notice of notices) {
+      this.deliveries.push({
+        id: randomUUID(),
+        webhook_id: target.id,
+        notification_id: notice.id,
+        type: `candor.${notice.type}`,
+        subject: notice.subject,
+        body: bodyOf(notice, target.format),
+        occurred_at: notice.at,
+      });
+    }
+  }
+}
