@@ -12,5 +12,13 @@ import { planNotifications } from './webhooks/plan-notifications.js';
 /** Built once for a process, so that a bad setting stops it at start. */
 export function dutiesOf(host: Host): Duty[] {
   readDiagnosticsSettings(host.settings.env);
-  return [projectionDuty(host), sweep, indexEvents, planNotifications, deliveryDuty(host), diagnoseFailures, expireDiagnostics];
+  return [
+    projectionDuty(host),
+    sweep,
+    indexEvents,
+    planNotifications,
+    deliveryDuty(host),
+    diagnoseFailures,
+    expireDiagnostics,
+  ];
 }

@@ -1202,6 +1202,7 @@ export type Webhook = {
   createdAt: Scalars['DateTime']['output'];
   format: WebhookFormat;
   graceSeconds: Scalars['Int']['output'];
+  health: Array<Health>;
   id: Scalars['ID']['output'];
   name: Scalars['String']['output'];
   /** The scheme and host alone: a path can be a credential. */
@@ -1241,10 +1242,12 @@ export type WebhookFormat =
 
 export type WebhookInput = {
   format?: InputMaybe<WebhookFormat>;
-  /** A change is sent once it has lasted this long. */
+  /** A change is sent once it has lasted this long. The default is 10. */
   graceSeconds?: InputMaybe<Scalars['Int']['input']>;
+  /** Changes into these healths are sent. With neither this nor `phases`: `FAILING` and `DEGRADED`. */
+  health?: InputMaybe<Array<Health>>;
   name: Scalars['String']['input'];
-  /** Only changes into these phases, and the recovery from them. */
+  /** Changes into these phases are sent. With neither this nor `health`: `FAILED`, `DEGRADED` and `UNKNOWN`. */
   phases?: InputMaybe<Array<Phase>>;
   /** As a token's scopes. Empty for every deployment. */
   scopes?: InputMaybe<Array<Scalars['String']['input']>>;

@@ -33,20 +33,30 @@ export class ListEventsHandler implements IQueryHandler<ListEvents> {
     const filter = args.filter ?? {};
     const [after = null] = args.after ? decodeCursor(args.after, ['string']) : [];
     if (after === null) await this.waitForIndex();
-    const entries = await pageEvents(database, filter, scopes, { after, newestFirst: args.newestFirst ?? false, limit: size + 1 });
+    const entries = await pageEvents(database, filter, scopes, {
+      after,
+      newestFirst: args.newestFirst ?? false,
+      limit: size + 1,
+    });
     const events = await this.fetch(entries);
     const nodes = entries.flatMap((entry) => {
       const event = events.get(entry.id);
       return event ? [describeEvent(entry, event)] : [];
     });
-    return connection(nodes, size, ({ cursor }) => cursor, () => countEvents(database, filter, scopes));
+    return connection(
+      nodes,
+      size,
+      ({ cursor }) => cursor,
+      () => countEvents(database, filter, scopes),
+    );
   }
 
   /** So that someone who has just acted finds their event. With the projector away, they get what is indexed. */
   private async waitForIndex(): Promise<void> {
     const head = (await this.host.log.head()) ?? '';
     const giveUpAt = Date.now() + MAX_INDEX_WAIT_MS;
-    while (((await indexedThrough(this.host.database)) ?? '') < head && Date.now() < giveUpAt) await pause(INDEX_POLL_MS);
+    while (((await indexedThrough(this.host.database)) ?? '') < head && Date.now() < giveUpAt)
+      await pause(INDEX_POLL_MS);
   }
 
   private async fetch(entries: IndexedEvent[]): Promise<Map<string, RecordedEvent>> {

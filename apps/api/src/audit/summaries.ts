@@ -49,6 +49,8 @@ function summarizeOther({ type, data }: ClusterFact | SystemFact): string | unde
     case 'WebhookDeleted':
       return `Webhook ${data.name} was deleted`;
     case 'SettingsChanged':
-      return data.changes.length === 0 ? 'The settings were first recorded' : `Settings changed: ${data.changes.map(({ name }) => name).join(', ')}`;
+      return data.changes.length === 0
+        ? 'The settings were first recorded'
+        : `Settings changed: ${data.changes.map(({ name }) => name).join(', ')}`;
   }
 }

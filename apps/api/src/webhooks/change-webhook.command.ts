@@ -1,5 +1,10 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import { DELIVERIES_CHANNEL, type Delivery, pageDeliveries, queueAgain } from '#database/operational/webhooks/deliveries';
+import {
+  DELIVERIES_CHANNEL,
+  type Delivery,
+  pageDeliveries,
+  queueAgain,
+} from '#database/operational/webhooks/deliveries';
 import { WebhookTarget } from '#database/operational/webhooks/webhook.entity';
 import { coversScopes } from '#domain/access/principal';
 import { CandorError } from '#domain/errors';

@@ -32,7 +32,9 @@ export class CreateWebhookHandler implements ICommandHandler<CreateWebhook> {
   async execute({ input, caller }: CreateWebhook): Promise<CreatedWebhook> {
     const target = targetOf(input);
     if (!coversScopes(caller.principal.scopes, target.scopes)) {
-      throw new CandorError('FORBIDDEN', "A webhook's scopes must lie within this token's", { field: 'scopes' });
+      throw new CandorError('FORBIDDEN', "A webhook's scopes must lie within this token's", {
+        field: 'scopes',
+      });
     }
     const webhook = describeWebhook(target);
     const { manager } = this.host.database.orm;
@@ -40,7 +42,12 @@ export class CreateWebhookHandler implements ICommandHandler<CreateWebhook> {
       throw new CandorError('CONFLICT', `A webhook is already named ${target.name}`, { field: 'name' });
     }
     // Audited first, so that no target can exist without a record.
-    await this.host.audit('webhooks', { type: 'WebhookCreated', data: webhook }, caller.actor('USER'), caller.correlationId);
+    await this.host.audit(
+      'webhooks',
+      { type: 'WebhookCreated', data: webhook },
+      caller.actor('USER'),
+      caller.correlationId,
+    );
     await manager.insert(WebhookTarget, target);
     return { webhook, secret: target.secret };
   }
@@ -52,7 +59,8 @@ function targetOf(input: WebhookInput): WebhookTarget {
     throw badInput('name', `must be 1 to ${MAX_NAME_CHARACTERS} printable characters`);
   }
   const graceSeconds = input.graceSeconds ?? DEFAULT_GRACE_SECONDS;
-  if (graceSeconds < 0 || graceSeconds > MAX_GRACE_SECONDS) throw badInput('graceSeconds', `must be from 0 to ${MAX_GRACE_SECONDS}`);
+  if (graceSeconds < 0 || graceSeconds > MAX_GRACE_SECONDS)
+    throw badInput('graceSeconds', `must be from 0 to ${MAX_GRACE_SECONDS}`);
   const filtered = Boolean(input.phases?.length) || Boolean(input.health?.length);
   return {
     id: randomUUID(),

@@ -5,6 +5,13 @@ import { ListDeliveriesHandler, ListWebhooksHandler } from './list-webhooks.quer
 import { WebhooksResolver } from './webhooks.resolver.js';
 
 @Module({
-  providers: [WebhooksResolver, CreateWebhookHandler, DeleteWebhookHandler, RedeliverWebhookHandler, ListWebhooksHandler, ListDeliveriesHandler],
+  providers: [
+    WebhooksResolver,
+    CreateWebhookHandler,
+    DeleteWebhookHandler,
+    RedeliverWebhookHandler,
+    ListWebhooksHandler,
+    ListDeliveriesHandler,
+  ],
 })
 export class WebhooksModule {}

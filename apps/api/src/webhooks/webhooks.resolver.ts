@@ -20,12 +20,18 @@ export class WebhooksResolver {
   }
 
   @Query()
-  webhookDeliveries(@Args() args: Schema.QueryWebhookDeliveriesArgs, @CurrentCaller() caller: Caller): Promise<Connection<Schema.WebhookDelivery>> {
+  webhookDeliveries(
+    @Args() args: Schema.QueryWebhookDeliveriesArgs,
+    @CurrentCaller() caller: Caller,
+  ): Promise<Connection<Schema.WebhookDelivery>> {
     return this.queries.execute(new ListDeliveries(args, caller.principal.scopes));
   }
 
   @Mutation()
-  createWebhook(@Args('input') input: Schema.WebhookInput, @CurrentCaller() caller: Caller): Promise<Schema.CreatedWebhook> {
+  createWebhook(
+    @Args('input') input: Schema.WebhookInput,
+    @CurrentCaller() caller: Caller,
+  ): Promise<Schema.CreatedWebhook> {
     return this.commands.execute(new CreateWebhook(input, caller));
   }
 
@@ -35,7 +41,10 @@ export class WebhooksResolver {
   }
 
   @Mutation()
-  redeliverWebhook(@Args('deliveryId') id: string, @CurrentCaller() caller: Caller): Promise<Schema.WebhookDelivery> {
+  redeliverWebhook(
+    @Args('deliveryId') id: string,
+    @CurrentCaller() caller: Caller,
+  ): Promise<Schema.WebhookDelivery> {
     return this.commands.execute(new RedeliverWebhook(id, caller));
   }
 }

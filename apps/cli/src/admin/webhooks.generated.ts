@@ -9,6 +9,13 @@ export type DeliveryState =
   | 'FAILED'
   | 'PENDING';
 
+/** How a deployment serves now, whichever revision serves. */
+export type Health =
+  | 'DEGRADED'
+  | 'FAILING'
+  | 'HEALTHY'
+  | 'UNKNOWN';
+
 /** Where proof for the desired revision stopped. */
 export type Phase =
   | 'ACCEPTED'
@@ -32,10 +39,12 @@ export type WebhookFormat =
 
 export type WebhookInput = {
   format?: WebhookFormat | null | undefined;
-  /** A change is sent once it has lasted this long. */
+  /** A change is sent once it has lasted this long. The default is 10. */
   graceSeconds?: number | null | undefined;
+  /** Changes into these healths are sent. With neither this nor `phases`: `FAILING` and `DEGRADED`. */
+  health?: Array<Health> | null | undefined;
   name: string;
-  /** Only changes into these phases, and the recovery from them. */
+  /** Changes into these phases are sent. With neither this nor `health`: `FAILED`, `DEGRADED` and `UNKNOWN`. */
   phases?: Array<Phase> | null | undefined;
   /** As a token's scopes. Empty for every deployment. */
   scopes?: Array<string> | null | undefined;

@@ -33,9 +33,13 @@ export class AddressGuard {
       // It also unwraps an IPv4 address that is mapped into IPv6.
       const address = ipaddr.process(text);
       const range = address.range();
-      const allowed = this.allowed.some((network) => network[0].kind() === address.kind() && address.match(network));
+      const allowed = this.allowed.some(
+        (network) => network[0].kind() === address.kind() && address.match(network),
+      );
       if (range !== 'unicast' && !allowed) {
-        throw new RefusedAddress(`${text} is not a public address (${range}). To allow it, add it to ${ALLOW_SETTING}`);
+        throw new RefusedAddress(
+          `${text} is not a public address (${range}). To allow it, add it to ${ALLOW_SETTING}`,
+        );
       }
     }
     return addresses;

@@ -47,7 +47,10 @@ export function deliveryDuty({ settings: { env } }: Host): Duty {
       try {
         await recordOutcome(database, delivery.id, await attempt(delivery, settings, signal));
       } catch (err) {
-        logger.warn({ err, deliveryId: delivery.id }, 'The outcome of a delivery was lost, so it will be sent again');
+        logger.warn(
+          { err, deliveryId: delivery.id },
+          'The outcome of a delivery was lost, so it will be sent again',
+        );
       }
       sending.delete(delivery.webhookId);
       wakeup.ring();
@@ -60,7 +63,8 @@ export function deliveryDuty({ settings: { env } }: Host): Duty {
         for (const delivery of await claimDeliveries(database, { now, retryAt, busy: [...sending.keys()] })) {
           sending.set(delivery.webhookId, send(delivery));
         }
-        if (now - tidiedAt > HOUR_MS) await dropDeliveriesBefore(database, (tidiedAt = now) - settings.keepMs);
+        if (now - tidiedAt > HOUR_MS)
+          await dropDeliveriesBefore(database, (tidiedAt = now) - settings.keepMs);
       }
     } finally {
       stopListening();
@@ -69,7 +73,11 @@ export function deliveryDuty({ settings: { env } }: Host): Duty {
   };
 }
 
-async function attempt(delivery: ClaimedDelivery, settings: DeliverySettings, signal: AbortSignal): Promise<DeliveryOutcome> {
+async function attempt(
+  delivery: ClaimedDelivery,
+  settings: DeliverySettings,
+  signal: AbortSignal,
+): Promise<DeliveryOutcome> {
   const failure = (lastError: string, lastStatusCode: number | null, final = false): DeliveryOutcome => {
     const pauseMs = Math.min(settings.firstRetryMs * 2 ** (delivery.attempts - 1), MAX_RETRY_PAUSE_MS);
     return final || delivery.attempts >= settings.maxAttempts
@@ -79,8 +87,10 @@ async function attempt(delivery: ClaimedDelivery, settings: DeliverySettings, si
   const timeout = AbortSignal.timeout(settings.timeoutMs);
   try {
     const code = await post(delivery, settings.guard, AbortSignal.any([signal, timeout]));
-    if (code >= 200 && code < 300) return { state: 'DELIVERED', nextAttemptAt: null, lastStatusCode: code, lastError: null };
-    if (code >= 300 && code < 400) return failure('The receiver redirected, and redirects are not followed', code, true);
+    if (code >= 200 && code < 300)
+      return { state: 'DELIVERED', nextAttemptAt: null, lastStatusCode: code, lastError: null };
+    if (code >= 300 && code < 400)
+      return failure('The receiver redirected, and redirects are not followed', code, true);
     return failure(`The receiver answered ${code}`, code);
   } catch (error) {
     if (error instanceof RefusedAddress) return failure(error.message, null, true);

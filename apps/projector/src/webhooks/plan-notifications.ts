@@ -1,4 +1,8 @@
-import { claimWebhookCursor, loadConversations, savePlan } from '#database/operational/webhooks/conversations';
+import {
+  claimWebhookCursor,
+  loadConversations,
+  savePlan,
+} from '#database/operational/webhooks/conversations';
 import { DELIVERIES_CHANNEL } from '#database/operational/webhooks/deliveries';
 import { WebhookTarget } from '#database/operational/webhooks/webhook.entity';
 import { type FeedCursor, feedCursorAfter, readChanges } from '#database/read-models/changes-feed';
@@ -22,7 +26,11 @@ export async function planNotifications(host: Host, signal: AbortSignal, leaseTo
   }
 }
 
-async function planRound(host: Host, from: FeedCursor, writer: number): Promise<{ cursor: FeedCursor; caughtUp: boolean }> {
+async function planRound(
+  host: Host,
+  from: FeedCursor,
+  writer: number,
+): Promise<{ cursor: FeedCursor; caughtUp: boolean }> {
   const { database } = host;
   const horizon = await host.horizon();
   const targets = await database.orm.manager.find(WebhookTarget);
@@ -32,8 +40,12 @@ async function planRound(host: Host, from: FeedCursor, writer: number): Promise<
   const changes = await readChanges(database, from, { limit: PAGE_CHANGES, through: horizon.position });
   const cut = changes[PAGE_CHANGES - 1];
   // A grace period ends only as far as the log is known: a later event may show that the state did not last.
-  const known = cut?.at ?? (horizon.position === (await host.log.head()) ? horizon.now : horizon.projectedThrough);
-  const subjects = [...horizon.clusters.keys(), ...changes.flatMap(({ status, cause }) => (cause ? [status.id] : []))];
+  const known =
+    cut?.at ?? (horizon.position === (await host.log.head()) ? horizon.now : horizon.projectedThrough);
+  const subjects = [
+    ...horizon.clusters.keys(),
+    ...changes.flatMap(({ status, cause }) => (cause ? [status.id] : [])),
+  ];
   const planner = new Planner(targets, await loadConversations(database, subjects, known));
 
   for (const change of changes) planner.noteChange(change);
@@ -43,13 +55,19 @@ async function planRound(host: Host, from: FeedCursor, writer: number): Promise<
   const cursor = cut ? { position: cut.position, step: cut.step } : head;
   const plan = { cursor, conversations: planner.changedConversations(), deliveries: planner.deliveries };
   if (changes.length + plan.conversations.length + plan.deliveries.length > 0) {
-    if (!(await savePlan(database, writer, plan))) throw new Error('The webhook cursor has another owner, or was reset');
+    if (!(await savePlan(database, writer, plan)))
+      throw new Error('The webhook cursor has another owner, or was reset');
     if (plan.deliveries.length > 0) database.notify(DELIVERIES_CHANNEL);
   }
   return { cursor, caughtUp: !cut };
 }
 
-async function noteClusters(host: Host, planner: Planner, targets: WebhookTarget[], horizon: Horizon): Promise<void> {
+async function noteClusters(
+  host: Host,
+  planner: Planner,
+  targets: WebhookTarget[],
+  horizon: Horizon,
+): Promise<void> {
   for (const [cluster, standing] of horizon.clusters) {
     const silence = vantageOf(horizon, cluster).clusterSilence;
     // While the projector is behind, it cannot tell whether the cluster spoke.
@@ -62,6 +80,14 @@ async function noteClusters(host: Host, planner: Planner, targets: WebhookTarget
   }
 }
 
-async function hasStackIn(host: Host, { stack, scopes }: WebhookTarget, cluster: string, horizon: Horizon): Promise<boolean> {
-  return stack === null || (await pageById(host.database, { filter: { cluster, stack }, scopes, horizon }, '', 1)).length > 0;
+async function hasStackIn(
+  host: Host,
+  { stack, scopes }: WebhookTarget,
+  cluster: string,
+  horizon: Horizon,
+): Promise<boolean> {
+  return (
+    stack === null ||
+    (await pageById(host.database, { filter: { cluster, stack }, scopes, horizon }, '', 1)).length > 0
+  );
 }

@@ -30,17 +30,23 @@ export class Planner {
     if (!cause || cause.task) return;
     const transition = { id: `${cause.eventIds.at(-1)}-${step}`, at, status, previous };
     for (const target of this.targets) {
-      const watched = coversDeployment(target.scopes, status.id) && (target.stack ?? status.stack) === status.stack;
+      const watched =
+        coversDeployment(target.scopes, status.id) && (target.stack ?? status.stack) === status.stack;
       if (!watched || at < target.createdAt) continue;
       const signal = deploymentSignal(transition, target);
-      this.queue(target, hear(this.conversation(target, status.id), signal, at, target.graceSeconds * SECOND_MS));
+      this.queue(
+        target,
+        hear(this.conversation(target, status.id), signal, at, target.graceSeconds * SECOND_MS),
+      );
     }
   }
 
   /** A silence is one notice for its cluster: the statuses that it turns `UNKNOWN` are never stored as such. */
   noteCluster(target: WebhookTarget, cluster: string, silence: Silence | null, now: Instant): void {
     const conversation = this.conversation(target, cluster);
-    const signal = silence ? silenceSignal(cluster, silence) : contactSignal(cluster, conversation.told?.id ?? '', now);
+    const signal = silence
+      ? silenceSignal(cluster, silence)
+      : contactSignal(cluster, conversation.told?.id ?? '', now);
     this.queue(target, hear(conversation, signal, now, target.graceSeconds * SECOND_MS));
   }
 
@@ -52,7 +58,9 @@ export class Planner {
   }
 
   changedConversations(): StoredConversation[] {
-    return [...this.entries.values()].filter(({ conversation, before }) => JSON.stringify(conversation) !== before);
+    return [...this.entries.values()].filter(
+      ({ conversation, before }) => JSON.stringify(conversation) !== before,
+    );
   }
 
   private conversation({ id: webhookId }: WebhookTarget, subject: string): Conversation {

@@ -13,7 +13,10 @@ type Message = Pick<ClaimedDelivery, 'url' | 'secret' | 'format' | 'body' | 'not
 /** Sends one signed message and gives the status code. A redirect is not followed, and the answer is not read. */
 export async function post(message: Message, guard: AddressGuard, signal: AbortSignal): Promise<number> {
   const url = new URL(message.url);
-  const addresses = (await guard.addressesOf(url.hostname)).map((address) => ({ address, family: isIP(address) }));
+  const addresses = (await guard.addressesOf(url.hostname)).map((address) => ({
+    address,
+    family: isIP(address),
+  }));
   const lookup: LookupFunction = (_hostname, _options, done) => done(null, addresses);
   const sentAt = new Date();
   const headers = {

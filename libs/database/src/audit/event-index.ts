@@ -25,8 +25,19 @@ export interface IndexedEvent {
 }
 
 const COLUMNS: Columns<IndexedEvent> = {
-  position: 'text', id: 'text', stream: 'text', version: 'integer', type: 'text', recorded_at: 'bigint', actor: 'text',
-  on_behalf_of: 'text', correlation_id: 'text', cluster: 'text', deployment_id: 'text', revision: 'integer', refused: 'boolean',
+  position: 'text',
+  id: 'text',
+  stream: 'text',
+  version: 'integer',
+  type: 'text',
+  recorded_at: 'bigint',
+  actor: 'text',
+  on_behalf_of: 'text',
+  correlation_id: 'text',
+  cluster: 'text',
+  deployment_id: 'text',
+  revision: 'integer',
+  refused: 'boolean',
 };
 
 export async function indexedThrough(sql: Sql): Promise<Position | null> {
@@ -84,12 +95,19 @@ export interface EventFilter {
 }
 
 function matching(filter: EventFilter, scopes: Scopes, parameters: Parameters): string {
-  const when = <T>(value: T | null | undefined, type: string, condition: (value: string) => string): string | false =>
-    value != null && condition(parameters.add(value, type));
+  const when = <T>(
+    value: T | null | undefined,
+    type: string,
+    condition: (value: string) => string,
+  ): string | false => value != null && condition(parameters.add(value, type));
   return allOf([
     when(filter.ids, 'text[]', (ids) => `id = ANY(${ids})`),
     when(filter.deploymentId, 'text', (id) => `deployment_id = ${id}`),
-    when(filter.stack, 'text', (stack) => `deployment_id IN (SELECT id FROM read_models.deployments WHERE stack = ${stack})`),
+    when(
+      filter.stack,
+      'text',
+      (stack) => `deployment_id IN (SELECT id FROM read_models.deployments WHERE stack = ${stack})`,
+    ),
     when(filter.cluster, 'text', (cluster) => `cluster = ${cluster}`),
     when(filter.revision, 'integer', (revision) => `revision = ${revision}`),
     when(filter.type, 'text[]', (types) => `type = ANY(${types})`),
@@ -110,7 +128,8 @@ export function pageEvents(
   { after, newestFirst, limit }: { after: Position | null; newestFirst: boolean; limit: number },
 ): Promise<IndexedEvent[]> {
   const parameters = new Parameters();
-  const beyond = after === null ? 'true' : `position ${newestFirst ? '<' : '>'} ${parameters.add(after, 'text')}`;
+  const beyond =
+    after === null ? 'true' : `position ${newestFirst ? '<' : '>'} ${parameters.add(after, 'text')}`;
   return sql.query<IndexedEvent>(
     `SELECT * FROM audit.events WHERE ${matching(filter, scopes, parameters)} AND ${beyond}
      ORDER BY position ${newestFirst ? 'DESC' : 'ASC'} LIMIT ${parameters.add(limit, 'integer')}`,
@@ -121,6 +140,9 @@ export function pageEvents(
 export async function countEvents(sql: Sql, filter: EventFilter, scopes: Scopes): Promise<number> {
   const parameters = new Parameters();
   const where = matching(filter, scopes, parameters);
-  const [row] = await sql.query<{ count: number }>(`SELECT count(*) FROM audit.events WHERE ${where}`, parameters.values);
+  const [row] = await sql.query<{ count: number }>(
+    `SELECT count(*) FROM audit.events WHERE ${where}`,
+    parameters.values,
+  );
   return row?.count ?? 0;
 }

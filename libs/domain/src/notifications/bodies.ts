@@ -48,5 +48,10 @@ function slackText({ type, subject, data }: Notice): string {
     data.message,
     data.nextAction && `*Next:* ${data.nextAction}`,
   ];
-  return lines.filter(Boolean).join('\n').replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+  return lines
+    .filter(Boolean)
+    .join('\n')
+    .replaceAll('&', '&amp;')
+    .replaceAll('<', '&lt;')
+    .replaceAll('>', '&gt;');
 }

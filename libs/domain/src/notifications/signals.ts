@@ -58,7 +58,8 @@ export function deploymentSignal({ id, at, status, previous }: Transition, inter
 
 function troubleOf({ phase, health, observed }: Status, interest: Interest): NoticeType | null {
   const byPhase = interest.phases.includes(phase) ? TROUBLE[phase] : undefined;
-  const unhealthy = observed && interest.health.includes(health) && health !== 'HEALTHY' && !IN_MOTION.includes(phase);
+  const unhealthy =
+    observed && interest.health.includes(health) && health !== 'HEALTHY' && !IN_MOTION.includes(phase);
   return byPhase ?? (unhealthy ? 'deployment.unhealthy' : null);
 }
 
@@ -66,7 +67,16 @@ export function silenceSignal(cluster: string, { reason, since }: Silence): Sign
   const { message, nextAction } = advise({ phase: 'UNKNOWN', stage: 'OBSERVATION', reason });
   const data = { cluster, reason, message, nextAction };
   const id = `${cluster}-silent-${since}`;
-  return { id, at: since, subject: cluster, type: 'cluster.silent', condition: 'troubled', news: 'silent', revision: 0, data };
+  return {
+    id,
+    at: since,
+    subject: cluster,
+    type: 'cluster.silent',
+    condition: 'troubled',
+    news: 'silent',
+    revision: 0,
+    data,
+  };
 }
 
 /** `silenceId` is the id of the notice that it answers. */

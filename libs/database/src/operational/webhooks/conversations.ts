@@ -22,7 +22,11 @@ export interface NewDelivery {
 }
 
 /** Fences out earlier planners, and gives where they stopped: `start` if there were none, or their log is gone. */
-export async function claimWebhookCursor(sql: Sql, writer: number, start: FeedCursor): Promise<FeedCursor | null> {
+export async function claimWebhookCursor(
+  sql: Sql,
+  writer: number,
+  start: FeedCursor,
+): Promise<FeedCursor | null> {
   const [cursor] = await sql.query<FeedCursor>(
     `INSERT INTO webhook_cursor AS c (position, step, writer) VALUES ($1, $2, $3)
      ON CONFLICT (only_row) DO UPDATE SET writer = $3, position = least(c.position, $1) WHERE c.writer <= $3
@@ -33,7 +37,11 @@ export async function claimWebhookCursor(sql: Sql, writer: number, start: FeedCu
 }
 
 /** Those about the given subjects, and those with a notice that is due. */
-export async function loadConversations(sql: Sql, subjects: string[], dueBy: Instant): Promise<StoredConversation[]> {
+export async function loadConversations(
+  sql: Sql,
+  subjects: string[],
+  dueBy: Instant,
+): Promise<StoredConversation[]> {
   const rows = await sql.query<{ webhook_id: string; subject: string; conversation: string }>(
     'SELECT webhook_id, subject, conversation FROM webhook_subjects WHERE subject = ANY($1::text[]) OR due_at <= $2',
     [subjects, dueBy],
@@ -52,7 +60,11 @@ export interface Plan {
 }
 
 /** One statement, so that a transition is planned exactly once. False when another planner has taken over. */
-export async function savePlan(sql: Sql, writer: number, { cursor, conversations, deliveries }: Plan): Promise<boolean> {
+export async function savePlan(
+  sql: Sql,
+  writer: number,
+  { cursor, conversations, deliveries }: Plan,
+): Promise<boolean> {
   const parameters = new Parameters();
   const rows = conversations.map(({ webhookId, subject, conversation }) => ({
     webhook_id: webhookId,
@@ -61,9 +73,21 @@ export async function savePlan(sql: Sql, writer: number, { cursor, conversations
     conversation: JSON.stringify(conversation),
     over: !conversation.pending && !conversation.told,
   }));
-  const subjects = unnestRows({ webhook_id: 'text', subject: 'text', due_at: 'bigint', conversation: 'document', over: 'boolean' }, rows, parameters);
+  const subjects = unnestRows(
+    { webhook_id: 'text', subject: 'text', due_at: 'bigint', conversation: 'document', over: 'boolean' },
+    rows,
+    parameters,
+  );
   const notices = unnestRows(
-    { id: 'text', webhook_id: 'text', notification_id: 'text', type: 'text', subject: 'text', body: 'document', occurred_at: 'bigint' },
+    {
+      id: 'text',
+      webhook_id: 'text',
+      notification_id: 'text',
+      type: 'text',
+      subject: 'text',
+      body: 'document',
+      occurred_at: 'bigint',
+    },
     deliveries,
     parameters,
   );

@@ -35,7 +35,10 @@ export interface ClaimedDelivery extends Pick<Delivery, 'id' | 'webhookId' | 'no
  * Takes one due delivery for each target that is not `busy`. It waits for the earlier ones about its subject,
  * so that a recovery never overtakes its failure. If no outcome is recorded, it falls due again at `retryAt`.
  */
-export function claimDeliveries(sql: Sql, { now, retryAt, busy }: { now: Instant; retryAt: Instant; busy: string[] }): Promise<ClaimedDelivery[]> {
+export function claimDeliveries(
+  sql: Sql,
+  { now, retryAt, busy }: { now: Instant; retryAt: Instant; busy: string[] },
+): Promise<ClaimedDelivery[]> {
   return sql.query<ClaimedDelivery>(
     `UPDATE webhook_deliveries d SET attempts = d.attempts + 1, last_attempt_at = $1, next_attempt_at = $2
      FROM webhooks w, LATERAL (
@@ -64,7 +67,10 @@ export async function recordOutcome(sql: Sql, id: string, outcome: DeliveryOutco
 }
 
 export async function queueAgain(sql: Sql, id: string, now: Instant): Promise<void> {
-  await sql.query(`UPDATE webhook_deliveries SET state = 'PENDING', next_attempt_at = $2 WHERE id = $1`, [id, now]);
+  await sql.query(`UPDATE webhook_deliveries SET state = 'PENDING', next_attempt_at = $2 WHERE id = $1`, [
+    id,
+    now,
+  ]);
 }
 
 export async function dropDeliveriesBefore(sql: Sql, before: Instant): Promise<void> {
@@ -84,9 +90,16 @@ function deliveriesSql({ id, webhookIds }: DeliveryFilter, parameters: Parameter
 }
 
 /** Newest first. */
-export function pageDeliveries(sql: Sql, filter: DeliveryFilter, after: [Instant, string] | null, limit: number): Promise<Delivery[]> {
+export function pageDeliveries(
+  sql: Sql,
+  filter: DeliveryFilter,
+  after: [Instant, string] | null,
+  limit: number,
+): Promise<Delivery[]> {
   const parameters = new Parameters();
-  const older = after && `(d.created_at, d.id) < (${parameters.add(after[0], 'bigint')}, ${parameters.add(after[1], 'text')})`;
+  const older =
+    after &&
+    `(d.created_at, d.id) < (${parameters.add(after[0], 'bigint')}, ${parameters.add(after[1], 'text')})`;
   return sql.query<Delivery>(
     `SELECT d.id, notification_id AS "notificationId", w.id AS "webhookId", w.name AS "webhookName", type, subject,
        state, attempts, d.created_at AS "createdAt", last_attempt_at AS "lastAttemptAt",
@@ -97,7 +110,13 @@ export function pageDeliveries(sql: Sql, filter: DeliveryFilter, after: [Instant
   );
 }
 
-export function countDeliveries(sql: Sql, filter: DeliveryFilter): Promise<{ state: DeliveryState; count: number }[]> {
+export function countDeliveries(
+  sql: Sql,
+  filter: DeliveryFilter,
+): Promise<{ state: DeliveryState; count: number }[]> {
   const parameters = new Parameters();
-  return sql.query(`SELECT state, count(*) FROM ${deliveriesSql(filter, parameters)} GROUP BY state`, parameters.values);
+  return sql.query(
+    `SELECT state, count(*) FROM ${deliveriesSql(filter, parameters)} GROUP BY state`,
+    parameters.values,
+  );
 }
