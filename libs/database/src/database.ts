@@ -8,9 +8,14 @@ export interface Sql {
 export interface TransactionOptions {
   /** The server ends a transaction that sends nothing for this long, so a frozen process frees its locks. */
   idleTimeoutMs?: number;
-  /** Read-only, and every query sees the same instant. */
+  /** For work over whole tables, which may outlast the time that a query is usually given. */
+  queryTimeoutMs?: number;
+  /** Every query sees the same instant, and this transaction's own writes. */
   snapshot?: boolean;
 }
+
+/** For maintenance that reads or writes everything, and may wait on a file or another store meanwhile. */
+export const LONG_TRANSACTION = { idleTimeoutMs: 600_000, queryTimeoutMs: 3_600_000 };
 
 export interface Database extends Sql {
   /** The embedded database has one connection: inside `work`, use only the `sql` that it is given. */

@@ -1,6 +1,6 @@
 import { openEmbedded } from '#database/connection/open-embedded';
 import { openPostgres } from '#database/connection/open-postgres';
-import type { Database } from '#database/database';
+import type { Database, Sql } from '#database/database';
 import type { EventLog } from '#events/event-log';
 import { PostgresLog } from '#events/postgres/postgres-log';
 
@@ -15,6 +15,11 @@ export interface Store {
   database: Database;
   log: EventLog;
   close(): Promise<void>;
+}
+
+/** The log as a transaction sees it. Only a log in the same database can be part of that transaction. */
+export function logWithin(sql: Sql, log: EventLog): EventLog {
+  return log instanceof PostgresLog ? new PostgresLog(sql) : log;
 }
 
 /** Loaded only when chosen: gRPC is slow to import. */

@@ -13,15 +13,28 @@ class Loan implements Sql {
   private failure: unknown;
   private readonly onError = (error: Error): void => void (this.failure ??= error);
 
-  constructor(private readonly client: pg.PoolClient) {
+  private previous: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly client: pg.PoolClient,
+    private readonly timeoutMs?: number,
+  ) {
     client.on('error', this.onError);
   }
 
-  async query<Row>(text: string, values?: unknown[]): Promise<Row[]> {
+  /** Queries take turns: the driver wants one at a time, and a timeout should not count the wait. */
+  query<Row>(text: string, values?: unknown[]): Promise<Row[]> {
+    const rows = this.previous.then(() => this.send<Row>(text, values));
+    this.previous = rows.catch(() => undefined);
+    return rows;
+  }
+
+  private async send<Row>(text: string, values?: unknown[]): Promise<Row[]> {
+    const query = { text, values, query_timeout: this.timeoutMs };
     if (this.failure) throw unavailable(this.failure);
     try {
       // Text with several statements gives one result for each.
-      const results = (await this.client.query(text, values)) as pg.QueryResult | pg.QueryResult[];
+      const results = (await this.client.query(query)) as pg.QueryResult | pg.QueryResult[];
       return ((Array.isArray(results) ? results.at(-1) : results)?.rows ?? []) as Row[];
     } catch (error) {
       if (!isOutage(error)) throw error;
@@ -63,8 +76,8 @@ export class PooledDatabase implements Database {
   }
 
   transaction<T>(work: (sql: Sql) => Promise<T>, options: TransactionOptions = {}): Promise<T> {
-    const { idleTimeoutMs = IDLE_TRANSACTION_TIMEOUT_MS, snapshot = false } = options;
-    const begin = `BEGIN ISOLATION LEVEL ${snapshot ? 'REPEATABLE READ READ ONLY' : 'READ COMMITTED'}`;
+    const { idleTimeoutMs = IDLE_TRANSACTION_TIMEOUT_MS, queryTimeoutMs, snapshot = false } = options;
+    const begin = `BEGIN ISOLATION LEVEL ${snapshot ? 'REPEATABLE READ' : 'READ COMMITTED'}`;
     const limit = this.embedded ? '' : `; SET LOCAL idle_in_transaction_session_timeout = ${idleTimeoutMs}`;
     return this.borrow(async (loan) => {
       try {
@@ -76,7 +89,7 @@ export class PooledDatabase implements Database {
         await loan.query('ROLLBACK').catch(() => undefined);
         throw error;
       }
-    });
+    }, queryTimeoutMs);
   }
 
   notify(channel: string): void {
@@ -97,9 +110,9 @@ export class PooledDatabase implements Database {
     await this.stopServer?.();
   }
 
-  private async borrow<T>(work: (loan: Loan) => Promise<T>): Promise<T> {
+  private async borrow<T>(work: (loan: Loan) => Promise<T>, timeoutMs?: number): Promise<T> {
     const client = await this.pool.connect().catch((error: unknown) => Promise.reject(unavailable(error)));
-    const loan = new Loan(client);
+    const loan = new Loan(client, timeoutMs);
     try {
       return await work(loan);
     } finally {

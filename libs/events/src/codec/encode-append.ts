@@ -21,7 +21,10 @@ export function storedBytes({ type, origin, data }: StoredEvent): number {
 }
 
 /** Why no store would take this event, if that is so. */
-export function findProblem(stream: string, event: StoredEvent): string | null {
+export function findProblem(
+  stream: string,
+  event: Omit<StoredEvent, 'schemaVersion' | 'origin' | 'data'>,
+): string | null {
   if (!NAME.test(stream)) return 'the stream name must be 1 to 600 printable ASCII characters';
   if (!NAME.test(event.type)) return 'the event type must be 1 to 600 printable ASCII characters';
   if (!UUID.test(event.id)) return 'the event id must be a lower-case UUID';

@@ -10,7 +10,8 @@ import { GroupCommit, type Outcome } from './group-commit.js';
 const TRUNCATE_BATCH_EVENTS = 10_000;
 
 export interface LogDatabase extends Queryable {
-  listen(channel: string, listener: (sender?: string) => void): () => void;
+  /** Absent in a transaction, which has no use for hints. */
+  listen?(channel: string, listener: (sender?: string) => void): () => void;
 }
 
 /** Positions come from one counter row, locked until commit, so they are dense and in commit order. */
@@ -78,7 +79,7 @@ export class PostgresLog implements EventLog {
   }
 
   onAppend(listener: () => void): () => void {
-    this.stopListening ??= this.database.listen('appended', (sender) => {
+    this.stopListening ??= this.database.listen?.('appended', (sender) => {
       if (sender !== this.sender) this.announce();
     });
     this.listeners.add(listener);

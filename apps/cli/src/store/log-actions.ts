@@ -1,0 +1,91 @@
+import type { ArchiveFile, ArchiveSummary } from '#projector/archive/read-archive';
+import { note, oneLine, print, printJson } from '../output/print.js';
+import { EXIT } from '../shell/exit-codes.js';
+import { usageError } from '../shell/failure.js';
+import { withArchive, writeArchive } from './archive-files.js';
+import { counted, withProgress } from './progress.js';
+import { noteUnfoldable, runRebuild } from './rebuild-actions.js';
+import { withStore } from './with-store.js';
+
+const MAX_PROBLEMS_SHOWN = 50;
+
+interface Options {
+  json?: boolean;
+  withOperational?: boolean;
+}
+
+const listTables = (counts: Record<string, number>): string =>
+  Object.entries(counts)
+    .map(([table, rows]) => `${table} (${counted(rows, 'row')})`)
+    .join(', ');
+
+export async function exportAction(path: string, { json, withOperational = false }: Options): Promise<void> {
+  if (path === '-' && json) throw usageError('--json and "-" both need standard output. Name a file.');
+  const { exportLog } = await import('#projector/archive/export-log');
+  const result = await withStore((store) =>
+    withProgress('Exporting', (onProgress) =>
+      exportLog(store, { withOperational, onProgress, write: (lines) => writeArchive(path, lines) }),
+    ),
+  );
+  if (result.unreadable > 0)
+    note(`${counted(result.unreadable, 'event')} could not be read. Run: candor log verify`);
+  if (json) return printJson(result);
+  const say = path === '-' ? note : print;
+  say(
+    `Exported ${counted(result.events, 'event')} and the status history${path === '-' ? '' : ` to ${oneLine(path)}`}.`,
+  );
+  say(
+    withOperational
+      ? `Also in it: ${listTables(result.included)}. These hold secrets, so keep it safe.`
+      : `Left out: ${listTables(result.leftOut)}. Add --with-operational to take them along.`,
+  );
+}
+
+async function check(file: ArchiveFile): Promise<ArchiveSummary> {
+  const { checkArchive } = await import('#projector/archive/read-archive');
+  return withProgress('Checking the export', (onProgress) => checkArchive(file, onProgress));
+}
+
+export function importAction(path: string, { json }: Options): Promise<void> {
+  return withArchive(path, async (file) => {
+    const summary = await check(file);
+    const { importLog } = await import('#projector/archive/import-log');
+    const { deployments, unfoldable } = await withStore(
+      async (store) => {
+        await withProgress('Importing', (onProgress) => importLog(store, file, summary, onProgress));
+        return runRebuild(store);
+      },
+      { create: true },
+    );
+    const { events, header } = summary;
+    if (json) return printJson({ events, deployments, leftOut: header.leftOut, unfoldable });
+    noteUnfoldable(unfoldable);
+    print(`Imported ${counted(events, 'event')}, with ${counted(deployments, 'deployment')}.`);
+    if (header.leftOut.length > 0) print(`The export had left out: ${oneLine(header.leftOut.join(', '))}.`);
+  });
+}
+
+export async function verifyAction(path: string | undefined, { json }: Options): Promise<void> {
+  if (path !== undefined) {
+    const { events, header } = await withArchive(path, check);
+    if (json) return printJson({ events, problems: [] });
+    return print(`The export is whole: ${counted(events, 'event')}, made at ${header.exportedAt}.`);
+  }
+  const { verifyStore } = await import('#projector/archive/verify-log');
+  const { events, problems } = await withStore((store) =>
+    withProgress('Verifying', (onProgress) => verifyStore(store, { onProgress })),
+  );
+  if (problems.length > 0) process.exitCode = EXIT.failed;
+  if (json) return printJson({ events, problems });
+  if (problems.length === 0) {
+    return print(`The log is whole (${counted(events, 'event')}), and the read models equal a fresh fold.`);
+  }
+  for (const { kind, message } of problems.slice(0, MAX_PROBLEMS_SHOWN))
+    print(`${kind}  ${oneLine(message)}`);
+  const fix = problems.some(({ kind }) => kind === 'GAP' || kind === 'DAMAGED_EVENT')
+    ? 'Only a backup can bring back lost or damaged events.'
+    : problems.some(({ kind }) => kind === 'READ_MODEL')
+      ? 'The log is whole. To mend the read models, run: candor rebuild'
+      : 'The log is whole, but this release cannot fold all of it.';
+  print(`Found ${counted(problems.length, 'problem')} in ${counted(events, 'event')}. ${fix}`);
+}

@@ -1,0 +1,86 @@
+import { CandorError } from '#domain/errors';
+import { parseDeploymentId } from '#domain/identifiers';
+import { presentedJson } from '#domain/status/present';
+import { RULES_VERSION } from '#domain/status/rules-version';
+import type { Instant } from '#domain/time';
+import type { ArchiveFile } from '#projector/archive/read-archive';
+import type { Replay, ReplayStep } from '#projector/archive/replay';
+import type { DeploymentStatus } from '#sdk/types';
+import { paint } from '../output/colour.js';
+import { note, oneLine, print, printJson, printJsonArray, printPaced } from '../output/print.js';
+import { statusDetail, statusTable } from '../status/status-view.js';
+import { withArchive } from './archive-files.js';
+
+interface ReplayOptions {
+  at?: Instant;
+  deployment?: string;
+  step?: boolean;
+  json?: boolean;
+}
+
+const iso = (at: Instant): string => new Date(at).toISOString();
+
+async function* stepsOf(file: ArchiveFile, replay: Replay): AsyncGenerator<ReplayStep> {
+  const { readArchive } = await import('#projector/archive/read-archive');
+  for await (const item of readArchive(file)) {
+    if ('header' in item && item.header.rulesVersion !== RULES_VERSION) {
+      note(
+        `The export was made under rules version ${item.header.rulesVersion}, and is replayed under ${RULES_VERSION}.`,
+      );
+    }
+    const step = 'event' in item ? replay.fold(item.event) : null;
+    if (step) yield step;
+  }
+}
+
+async function* asJson(steps: AsyncIterable<ReplayStep>): AsyncGenerator<object> {
+  for await (const { event, ...step } of steps) {
+    const { id, stream, version, type, actor } = event;
+    yield { id, stream, version, type, recordedAt: iso(event.recordedAt), actor, ...step };
+  }
+}
+
+function formatStep({ event, deploymentId, summary, changes }: ReplayStep): string {
+  const heading = oneLine(
+    `${deploymentId ?? event.stream} #${event.version}  ${summary}  (${event.actor.name})`,
+  );
+  const changed = changes.map(({ field, from, to }) => `${field} ${from ?? '-'} → ${to ?? '-'}`).join(', ');
+  return `${paint('dim', iso(event.recordedAt))}  ${heading}\n${changed && `    ${oneLine(changed)}\n`}`;
+}
+
+export function replayAction(path: string, options: ReplayOptions): Promise<void> {
+  const { deployment, step, json } = options;
+  if (deployment !== undefined) parseDeploymentId(deployment, '--deployment');
+  return withArchive(path, async (file) => {
+    const { Replay } = await import('#projector/archive/replay');
+    const { checkArchive } = await import('#projector/archive/read-archive');
+    // Steps are printed as they are folded, and must not be followed by a refusal of the file.
+    if (step) await checkArchive(file);
+    const replay = new Replay(options);
+    const steps = stepsOf(file, replay);
+    if (step && json) await printJsonArray(asJson(steps));
+    else for await (const each of steps) if (step) await printPaced(formatStep(each));
+
+    const at = options.at ?? replay.lastRecordedAt;
+    const statuses = replay.statuses(at).map((status) => presentedJson(status) as DeploymentStatus);
+    if (deployment !== undefined && statuses.length === 0) {
+      const when = options.at === undefined ? '' : ` as of ${iso(at)}`;
+      throw new CandorError('NOT_FOUND', `${file.name} has no deployment ${deployment}${when}`);
+    }
+    if (!json) printStatuses(statuses, at, options);
+    else if (!step) printJson(statuses);
+  });
+}
+
+function printStatuses(statuses: DeploymentStatus[], at: Instant, options: ReplayOptions): void {
+  const [first] = statuses;
+  if (at === 0 && options.at === undefined) return print('The export holds no events.');
+  const heading = `As of ${iso(at)}${options.at === undefined ? ', the last event' : ''}`;
+  if (options.step) print();
+  if (!first) return print(`${heading}, there is no deployment.`);
+  print(
+    [`${heading}:`, '', ...(options.deployment ? statusDetail(first, at) : statusTable(statuses, at))].join(
+      '\n',
+    ),
+  );
+}

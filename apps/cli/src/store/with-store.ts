@@ -1,0 +1,25 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { readSettings } from '#host/settings';
+import type { Store } from '#host/store';
+import { usageError } from '../shell/failure.js';
+
+export const STORE_HELP =
+  'It works on the store that CANDOR_DATABASE_URL, CANDOR_EVENTSTORE_URL and CANDOR_DATA_DIR name, and needs no server.';
+
+/** Opens the store that a server would, by the same settings. Only an import may make a new data folder. */
+export async function withStore<T>(work: (store: Store) => Promise<T>, { create = false } = {}): Promise<T> {
+  const settings = readSettings(process.env);
+  if (!create && !settings.databaseUrl && !existsSync(join(settings.dataDir, 'postgres'))) {
+    throw usageError(
+      `There is no Candor data in ${settings.dataDir}. Set CANDOR_DATA_DIR or CANDOR_DATABASE_URL as for the server.`,
+    );
+  }
+  const { openStore } = await import('#host/store');
+  const store = await openStore(settings);
+  try {
+    return await work(store);
+  } finally {
+    await store.close();
+  }
+}

@@ -1,0 +1,150 @@
+import { noChanges } from '#database/read-models/rows';
+import type { ProjectedDeployment } from '#database/read-models/saved-states';
+import type { SilenceReason } from '#domain/cluster/facts';
+import type { ClusterStanding, Gap } from '#domain/cluster/standing';
+import type { DeploymentFact } from '#domain/deployment/facts';
+import { emptyDeployment } from '#domain/deployment/state';
+import { summarize } from '#domain/deployment/summarize';
+import type { RecordedEvent } from '#domain/events/envelope';
+import { parseStream } from '#domain/events/streams';
+import { splitDeploymentId } from '#domain/identifiers';
+import { openGaps, pastVantage } from '#domain/status/past';
+import { present, type PresentedStatus } from '#domain/status/present';
+import type { Status } from '#domain/status/status';
+import type { Instant } from '#domain/time';
+import { readSettings } from '#host/settings';
+import { ClusterDrafts } from '../projection/cluster-drafts.js';
+import { DeploymentDraft } from '../projection/deployment-draft.js';
+
+const SHOWN_FIELDS = [
+  'phase',
+  'stage',
+  'reason',
+  'health',
+  'desiredRevision',
+  'servingRevision',
+  'podsReady',
+  'podsWanted',
+  'removed',
+] as const;
+
+export interface FieldChange {
+  field: (typeof SHOWN_FIELDS)[number];
+  from: string | number | boolean | null;
+  to: string | number | boolean | null;
+}
+
+export interface ReplayStep {
+  event: RecordedEvent;
+  /** Null for an event of a cluster or of the projector. */
+  deploymentId: string | null;
+  summary: string;
+  changes: FieldChange[];
+}
+
+function changesBetween(before: Status | null, after: Status): FieldChange[] {
+  return SHOWN_FIELDS.map((field) => ({
+    field,
+    from: before?.[field] ?? (field === 'removed' ? false : null),
+    to: after[field],
+  })).filter(({ from, to }) => from !== to);
+}
+
+const describeGap = ({ from, to, reason }: Gap): string =>
+  `${reason} from ${new Date(from).toISOString()} to ${new Date(to).toISOString()}`;
+
+/** Folds events in memory with the projector's own code. Give it the whole log: a gap is recorded only at its end. */
+export class Replay {
+  lastRecordedAt: Instant = 0;
+  private readonly deployments = new Map<string, ProjectedDeployment>();
+  private readonly standings = new Map<string, ClusterStanding>();
+  private readonly gaps: Gap[] = [];
+  private readonly changes = noChanges();
+  private readonly clusters = new ClusterDrafts(this.standings, this.changes);
+  private staleAfterMs = readSettings({}).staleAfterMs;
+
+  constructor(private readonly only: { at?: Instant; deployment?: string }) {}
+
+  /** Null for an event that has no bearing on what was asked for. */
+  fold(event: RecordedEvent): ReplayStep | null {
+    this.lastRecordedAt = Math.max(this.lastRecordedAt, event.recordedAt);
+    const { kind, subject } = parseStream(event.stream);
+    const inTime = event.recordedAt <= (this.only.at ?? Infinity);
+    if (kind === 'deployment') {
+      this.clusters.foldDeploymentEvent(splitDeploymentId(subject).cluster, event);
+      return inTime && subject === (this.only.deployment ?? subject)
+        ? this.foldDeployment(subject, event)
+        : null;
+    }
+    if (kind === 'cluster') this.clusters.foldClusterEvent(subject, event);
+    else if (kind === 'confirmations') this.clusters.foldConfirmation(subject, event);
+    else this.clusters.foldSystemEvent(event);
+    if (event.type === 'SettingsChanged') {
+      this.staleAfterMs = (event.data as { values: { staleAfterMs: number } }).values.staleAfterMs;
+    }
+    const summary = this.takeGaps().map(describeGap).join('; ');
+    const relevant =
+      kind === 'cluster' ? this.only.deployment?.startsWith(`${subject}/`) !== false : summary !== '';
+    return inTime && relevant
+      ? { event, deploymentId: null, summary: summary || event.type, changes: [] }
+      : null;
+  }
+
+  /** As a query for that instant gives them. A removed deployment shows only when it is asked for. */
+  statuses(at: Instant): PresentedStatus[] {
+    const gapsByCluster = Map.groupBy(this.gaps, ({ cluster }) => cluster);
+    const horizon = {
+      now: at,
+      staleAfterMs: this.staleAfterMs,
+      projectedThrough: at,
+      clusters: this.standings,
+    };
+    return [...this.deployments.keys()].sort().flatMap((id) => {
+      const status = this.deployments.get(id)?.status;
+      if (!status || (status.removed && !this.only.deployment)) return [];
+      const { cluster } = splitDeploymentId(id);
+      const standing = this.standings.get(cluster);
+      const retiredLater = standing && !standing.agent && at < standing.lastRecordedAt;
+      const gaps = [
+        ...(gapsByCluster.get(cluster) ?? []),
+        ...(gapsByCluster.get(null) ?? []),
+        ...(retiredLater ? [] : openGaps(horizon, cluster)),
+      ];
+      return [present(status, pastVantage(gaps, at))];
+    });
+  }
+
+  private foldDeployment(id: string, event: RecordedEvent): ReplayStep {
+    const deployment = this.deployments.get(id) ?? {
+      state: emptyDeployment(id),
+      status: null,
+      openDecision: [],
+      workSlots: 0,
+    };
+    this.deployments.set(id, deployment);
+    const before = deployment.status;
+    const error = new DeploymentDraft(id, deployment, this.changes).fold(event);
+    this.changes.inserted.status_history.length = 0;
+    const summary = deployment.state
+      ? summarize(event as RecordedEvent<DeploymentFact>)
+      : `Not folded${error ? `: ${error.message}` : ''}`;
+    return {
+      event,
+      deploymentId: id,
+      summary,
+      changes: deployment.status ? changesBetween(before, deployment.status) : [],
+    };
+  }
+
+  private takeGaps(): Gap[] {
+    const gaps = this.changes.inserted.gaps.splice(0).map((row) => ({
+      cluster: row.cluster || null,
+      from: row.from_at,
+      to: row.to_at,
+      reason: row.reason as SilenceReason,
+      eventId: row.event_id,
+    }));
+    this.gaps.push(...gaps);
+    return gaps;
+  }
+}

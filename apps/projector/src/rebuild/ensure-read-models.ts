@@ -1,0 +1,46 @@
+import { readCheckpoint } from '#database/read-models/checkpoint';
+import { RULES_VERSION } from '#domain/status/rules-version';
+import { SECOND_MS } from '#domain/time';
+import type { Host } from '#host/host';
+import { rebuild } from './rebuild.js';
+import { isSameLog } from './same-log.js';
+import { hasToldHistory } from './told-history.js';
+
+const PROGRESS_LOG_MS = 10 * SECOND_MS;
+
+/**
+ * Runs before a projector writes. It rebuilds after an upgrade. Where a rebuild would discard something, a person
+ * must decide: it then throws, and statuses read `UNKNOWN` until they have.
+ */
+export async function ensureReadModels(host: Host, signal: AbortSignal): Promise<void> {
+  const { database, log, logger } = host;
+  const checkpoint = await readCheckpoint(database);
+  const rulesVersion = checkpoint.rulesVersion ?? RULES_VERSION;
+  if (rulesVersion > RULES_VERSION) {
+    throw new Error(
+      `The read models are of rules version ${rulesVersion}, and this release has ${RULES_VERSION}. ` +
+        'Upgrade this projector, or to stay on this release run: candor rebuild',
+    );
+  }
+  if (!(await isSameLog(log, checkpoint))) {
+    throw new Error(
+      'The event log is not the one that the read models were built from: it was restored or replaced. ' +
+        'Check CANDOR_EVENTSTORE_URL. If this is the right log, stop the servers and run: candor rebuild',
+    );
+  }
+  const importUnfinished = checkpoint.position === null && (await hasToldHistory(database));
+  if (rulesVersion === RULES_VERSION && !importUnfinished) return;
+
+  logger.info(
+    { from: checkpoint.rulesVersion, to: RULES_VERSION },
+    'Rebuilding the read models for these rules',
+  );
+  let loggedAt = Date.now();
+  const onProgress = (events: number): void => {
+    if (Date.now() - loggedAt < PROGRESS_LOG_MS) return;
+    loggedAt = Date.now();
+    logger.info({ events }, 'Still rebuilding the read models');
+  };
+  const { events, unfoldable } = await rebuild(host, { signal, onProgress });
+  logger.info({ events, unfoldable }, 'The read models are rebuilt');
+}
