@@ -85,6 +85,7 @@ export function encodeInventory(owner: Owner, namespace: string, inventory: Inve
       deployment: deploymentId(owner),
       revision: String(inventory.revision),
       state: inventory.state,
+      repair: inventory.repairSuspended ? 'suspended' : 'on',
       // Kubernetes skips a write that changes nothing, and then the write would fence nobody.
       write: randomUUID(),
     },

@@ -4,7 +4,7 @@ import { readDiagnosticsSettings, recordDiagnosticsOutcome } from '#host/diagnos
 import type { Host } from '#host/host';
 import { pause } from '#host/wakeup';
 
-const LONGEST_PAUSE_MS = 10 * SECOND_MS;
+const LONGEST_PAUSE_MS = 5 * SECOND_MS;
 
 /** A projector duty: closes requests that no agent answered, and deletes bundles that have had their time. */
 export async function expireDiagnostics(host: Host, signal: AbortSignal): Promise<void> {

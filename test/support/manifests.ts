@@ -1,0 +1,44 @@
+export const image = (tag: number) => `127.0.0.1:5999/app:${tag}`;
+
+/** JSON is YAML, so the result serves both Candor and kubectl. */
+export const manifestsOf = (...objects: object[]) =>
+  objects.map((each) => JSON.stringify(each)).join('\n---\n');
+
+export function deployment(name: string, { replicas = 1, ...container }: Record<string, unknown> = {}) {
+  const spec = {
+    terminationGracePeriodSeconds: 0,
+    containers: [{ name: 'app', image: image(1), ...container }],
+  };
+  return {
+    apiVersion: 'apps/v1',
+    kind: 'Deployment',
+    metadata: { name },
+    spec: {
+      replicas,
+      selector: { matchLabels: { app: name } },
+      template: { metadata: { labels: { app: name } }, spec },
+    },
+  };
+}
+
+export function service(name: string) {
+  const spec = { selector: { app: name }, ports: [{ port: 80, targetPort: 8080 }] };
+  return { apiVersion: 'v1', kind: 'Service', metadata: { name }, spec };
+}
+
+export function configMap(name: string, value = 'one', annotations = {}) {
+  return { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, annotations }, data: { value } };
+}
+
+export function job(name: string, word: string) {
+  const spec = {
+    restartPolicy: 'Never',
+    containers: [{ name: 'app', image: image(1), command: ['echo', word] }],
+  };
+  return { apiVersion: 'batch/v1', kind: 'Job', metadata: { name }, spec: { template: { spec } } };
+}
+
+export function autoscaler(name: string) {
+  const spec = { scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name }, maxReplicas: 5 };
+  return { apiVersion: 'autoscaling/v2', kind: 'HorizontalPodAutoscaler', metadata: { name }, spec };
+}
