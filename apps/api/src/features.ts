@@ -5,6 +5,7 @@ import { DiagnosticsModule } from './diagnostics/diagnostics.module.js';
 import { HealthModule } from './health/health.module.js';
 import { HistoryModule } from './history/history.module.js';
 import { IntentsModule } from './intents/intents.module.js';
+import { MetricsModule } from './metrics/metrics.module.js';
 import { PlatformModule } from './platform/platform.module.js';
 import { RepairsModule } from './repairs/repairs.module.js';
 import { ReportsModule } from './reports/reports.module.js';
@@ -20,6 +21,7 @@ export const FEATURE_MODULES = [
   HealthModule,
   HistoryModule,
   IntentsModule,
+  MetricsModule,
   PlatformModule,
   RepairsModule,
   ReportsModule,

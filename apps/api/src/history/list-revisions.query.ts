@@ -1,0 +1,65 @@
+import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import { countRevisions, latestEndedRevisions, pageRevisions } from '#database/read-models/revisions';
+import type { Scopes } from '#domain/access/principal';
+import type { Revision } from '#domain/deployment/revision';
+import { type StageDuration, stageDurations } from '#domain/status/stage-durations';
+import { Host } from '#host/host';
+import { type Connection, connection, decodeCursor, pageSize } from '../graphql/paging.js';
+import type { QueryRevisionArgs, QueryRevisionsArgs } from '../graphql/schema.generated.js';
+
+const SAMPLED_REVISIONS = 1000;
+
+export class ListRevisions extends Query<Connection<Revision>> {
+  constructor(readonly args: QueryRevisionsArgs) {
+    super();
+  }
+}
+
+@QueryHandler(ListRevisions)
+export class ListRevisionsHandler implements IQueryHandler<ListRevisions> {
+  constructor(private readonly host: Host) {}
+
+  async execute({ args: { deploymentId, first, after } }: ListRevisions): Promise<Connection<Revision>> {
+    const { database } = this.host;
+    const size = pageSize(first);
+    const [below] = after ? decodeCursor(after, ['number']) : [Number.MAX_SAFE_INTEGER];
+    const revisions = await pageRevisions(database, deploymentId, below - 1, size + 1);
+    return connection(
+      revisions,
+      size,
+      ({ number }) => [number],
+      () => countRevisions(database, deploymentId),
+    );
+  }
+}
+
+export class GetRevision extends Query<Revision | null> {
+  constructor(readonly args: QueryRevisionArgs) {
+    super();
+  }
+}
+
+@QueryHandler(GetRevision)
+export class GetRevisionHandler implements IQueryHandler<GetRevision> {
+  constructor(private readonly host: Host) {}
+
+  async execute({ args: { deploymentId, number } }: GetRevision): Promise<Revision | null> {
+    const [revision] = await pageRevisions(this.host.database, deploymentId, number, 1);
+    return revision?.number === number ? revision : null;
+  }
+}
+
+export class MeasureStages extends Query<StageDuration[]> {
+  constructor(readonly scopes: Scopes) {
+    super();
+  }
+}
+
+@QueryHandler(MeasureStages)
+export class MeasureStagesHandler implements IQueryHandler<MeasureStages> {
+  constructor(private readonly host: Host) {}
+
+  async execute({ scopes }: MeasureStages): Promise<StageDuration[]> {
+    return stageDurations(await latestEndedRevisions(this.host.database, scopes, SAMPLED_REVISIONS));
+  }
+}

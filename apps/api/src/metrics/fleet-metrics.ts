@@ -1,0 +1,126 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { QueryBus } from '@nestjs/cqrs';
+import { Gauge } from 'prom-client';
+import { countEvents } from '#database/audit/event-index';
+import { countDeliveries } from '#database/operational/webhooks/deliveries';
+import { tally } from '#database/read-models/tallies';
+import { vantageOf } from '#domain/status/freshness';
+import { HEALTHS, PHASES } from '#domain/status/vocabulary';
+import { SECOND_MS } from '#domain/time';
+import { Host } from '#host/host';
+import { MeasureStages } from '../history/list-revisions.query.js';
+import { projectorLagMs } from '../platform/projector-lag.js';
+
+type Sample = [labels: Record<string, string>, value: number];
+
+/**
+ * Read from the database at each scrape, so that every API replica gives the same figures, and they outlive a
+ * dead projector. No label takes a value for each deployment.
+ */
+@Injectable()
+export class FleetMetrics implements OnModuleInit {
+  constructor(
+    private readonly host: Host,
+    private readonly queries: QueryBus,
+  ) {}
+
+  onModuleInit(): void {
+    const { host } = this;
+    this.gauge('candor_deployments', 'Deployments as a read shows them now', ['phase', 'health'], () =>
+      this.deployments(),
+    );
+    this.gauge(
+      'candor_evidence_age_seconds',
+      "The age of a cluster's last confirmed view",
+      ['cluster'],
+      async () => {
+        const { now, clusters } = await host.horizon();
+        return [...clusters.values()]
+          .filter(({ agent }) => agent)
+          .map(({ name, confirmedAt, registeredAt }) => [
+            { cluster: name },
+            (now - (confirmedAt ?? registeredAt)) / SECOND_MS,
+          ]);
+      },
+    );
+    this.gauge(
+      'candor_cluster_stale',
+      "1 while a cluster's deployments read UNKNOWN",
+      ['cluster'],
+      async () => {
+        const horizon = await host.horizon();
+        return [...horizon.clusters.values()]
+          .filter(({ agent }) => agent)
+          .map(({ name }) => [{ cluster: name }, vantageOf(horizon, name).clusterSilence ? 1 : 0]);
+      },
+    );
+    this.gauge(
+      'candor_projector_lag_seconds',
+      'The age of the oldest event that is not projected',
+      [],
+      async () => [[{}, (await projectorLagMs(host.log, await host.horizon(''))) / SECOND_MS]],
+    );
+    this.gauge(
+      'candor_projector_heartbeat_age_seconds',
+      'The time since the read models were last known current',
+      [],
+      async () => {
+        const { now, projectedThrough } = await host.horizon('');
+        return [[{}, (now - projectedThrough) / SECOND_MS]];
+      },
+    );
+    this.gauge(
+      'candor_refused_evidence',
+      'Reports in the log that were refused to their worker',
+      [],
+      async () => [[{}, await countEvents(host.database, { refused: true }, [])]],
+    );
+    this.gauge(
+      'candor_stage_duration_seconds',
+      'Time in each stage, over the latest 1,000 revisions',
+      ['stage', 'quantile'],
+      async () =>
+        (await this.queries.execute(new MeasureStages([]))).flatMap(
+          ({ stage, medianMs, p95Ms }): Sample[] => [
+            [{ stage, quantile: '0.5' }, medianMs / SECOND_MS],
+            [{ stage, quantile: '0.95' }, p95Ms / SECOND_MS],
+          ],
+        ),
+    );
+    this.gauge('candor_webhook_deliveries', 'Deliveries in the delivery log', ['state'], async () => {
+      const counts = await countDeliveries(host.database, {});
+      return ['PENDING', 'DELIVERED', 'FAILED'].map((state) => [
+        { state },
+        counts.find((row) => row.state === state)?.count ?? 0,
+      ]);
+    });
+  }
+
+  private async deployments(): Promise<Sample[]> {
+    const tallies = await tally(
+      this.host.database,
+      { filter: {}, scopes: [], horizon: await this.host.horizon() },
+      'cluster',
+    );
+    return PHASES.flatMap((phase) =>
+      HEALTHS.map((health): Sample => {
+        const matching = tallies.filter((counted) => counted.phase === phase && counted.health === health);
+        return [{ phase, health }, matching.reduce((total, { deployments }) => total + deployments, 0)];
+      }),
+    );
+  }
+
+  private gauge(name: string, help: string, labelNames: string[], read: () => Promise<Sample[]>): void {
+    const gauge: Gauge = new Gauge({
+      name,
+      help,
+      labelNames,
+      registers: [this.host.metrics],
+      collect: async () => {
+        const samples = await read();
+        gauge.reset();
+        for (const [labels, value] of samples) gauge.set(labels, value);
+      },
+    });
+  }
+}
