@@ -86,14 +86,13 @@ export async function holdLease(
     report = failureReport(error);
   }
   stop?.removeEventListener('abort', abortHandler);
-  const loss: unknown = held.signal.reason;
+  const abortedBy: unknown = handling.signal.reason;
   // Renewals end first: one that crossed the report would be refused, and look like a lost lease.
   held.abort();
   await renewing;
-  if (handling.signal.reason === stop?.reason && stop?.aborted && result.outcome === 'FAILED') {
-    return { outcome: 'STOPPED' };
-  }
-  if (loss instanceof LeaseLostError && result.outcome === 'FAILED') return { outcome: 'LOST', error: loss };
+  // Whatever an aborted handler returns or throws says nothing of its work.
+  if (abortedBy instanceof LeaseLostError) return { outcome: 'LOST', error: abortedBy };
+  if (abortedBy !== undefined) return { outcome: 'STOPPED' };
   try {
     await deliver(client, lease, report, onError);
     return result;

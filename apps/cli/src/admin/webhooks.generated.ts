@@ -54,7 +54,7 @@ export type WebhookInput = {
 
 export type WebhookFragment = { id: string, name: string, origin: string, format: WebhookFormat, scopes: Array<string>, stack: string | null, phases: Array<Phase>, graceSeconds: number, createdAt: string };
 
-export type DeliveryFragment = { id: string, notificationId: string, webhookId: string, webhookName: string, type: string, subject: string, state: DeliveryState, attempts: number, createdAt: string, lastAttemptAt: string | null, nextAttemptAt: string | null, lastStatusCode: number | null, lastError: string | null };
+export type WebhookDeliveryFragment = { id: string, notificationId: string, webhookId: string, webhookName: string, type: string, subject: string, state: DeliveryState, attempts: number, createdAt: string, lastAttemptAt: string | null, nextAttemptAt: string | null, lastStatusCode: number | null, lastError: string | null };
 
 export type WebhooksQueryVariables = Exact<{ [key: string]: never; }>;
 
@@ -122,8 +122,8 @@ export const WebhookFragmentDoc = new TypedDocumentString(`
   createdAt
 }
     `, {"fragmentName":"Webhook"}) as unknown as TypedDocumentString<WebhookFragment, unknown>;
-export const DeliveryFragmentDoc = new TypedDocumentString(`
-    fragment Delivery on WebhookDelivery {
+export const WebhookDeliveryFragmentDoc = new TypedDocumentString(`
+    fragment WebhookDelivery on WebhookDelivery {
   id
   notificationId
   webhookId
@@ -138,7 +138,7 @@ export const DeliveryFragmentDoc = new TypedDocumentString(`
   lastStatusCode
   lastError
 }
-    `, {"fragmentName":"Delivery"}) as unknown as TypedDocumentString<DeliveryFragment, unknown>;
+    `, {"fragmentName":"WebhookDelivery"}) as unknown as TypedDocumentString<WebhookDeliveryFragment, unknown>;
 export const WebhooksDocument = new TypedDocumentString(`
     query Webhooks {
   webhooks {
@@ -160,7 +160,7 @@ export const DeliveriesDocument = new TypedDocumentString(`
     query Deliveries($webhookId: ID, $first: Int, $after: String) {
   page: webhookDeliveries(webhookId: $webhookId, first: $first, after: $after) {
     nodes {
-      ...Delivery
+      ...WebhookDelivery
     }
     pageInfo {
       hasNextPage
@@ -168,7 +168,7 @@ export const DeliveriesDocument = new TypedDocumentString(`
     }
   }
 }
-    fragment Delivery on WebhookDelivery {
+    fragment WebhookDelivery on WebhookDelivery {
   id
   notificationId
   webhookId
@@ -223,10 +223,10 @@ export const DeleteWebhookDocument = new TypedDocumentString(`
 export const RedeliverDocument = new TypedDocumentString(`
     mutation Redeliver($deliveryId: ID!) {
   redeliverWebhook(deliveryId: $deliveryId) {
-    ...Delivery
+    ...WebhookDelivery
   }
 }
-    fragment Delivery on WebhookDelivery {
+    fragment WebhookDelivery on WebhookDelivery {
   id
   notificationId
   webhookId

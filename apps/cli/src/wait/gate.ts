@@ -21,7 +21,8 @@ export interface Reading {
 
 export interface Finding {
   id: string;
-  outcome: Outcome;
+  /** `EXEMPT` is for a member of a stack that has nothing to prove. */
+  outcome: Outcome | 'EXEMPT';
   status: DeploymentStatus | null;
   /** Said in place of the status, where that is not about the awaited revision or is too old to count. */
   remark?: string;
@@ -49,6 +50,7 @@ const NEEDS_VIEW = waiting('waiting for the agent to confirm a view taken after 
 /** Decides a wait from successive reads. It does no I/O, and remembers only which revisions it is waiting for. */
 export class Gate {
   readonly #awaited = new Map<string, number>();
+  readonly #jobs = new Set<string>();
 
   constructor(
     private readonly selector: Selector,
@@ -64,7 +66,7 @@ export class Gate {
       ...this.#judgeOne(reading),
     }));
     const outcome = PRECEDENCE.find((wanted) => findings.some((found) => found.outcome === wanted));
-    if (!outcome) return { outcome: 'WAITING', findings, remark: 'the stack has no deployments yet' };
+    if (!outcome) return { outcome: 'WAITING', findings, remark: 'the stack has nothing to prove yet' };
     const { selector } = this;
     if (this.isStack && selectsByContent(selector)) {
       const arrived = readings.some(({ revisions }) => revisions[0] && matches(revisions[0], selector));
@@ -81,12 +83,11 @@ export class Gate {
   }
 
   #judgeOne({ id, status, revisions }: Reading): Verdict {
-    if (!status) return this.#awaited.has(id) ? superseded('it was removed') : waiting('it is not there yet');
+    if (!status) return this.#judgeGone(id, revisions) ?? waiting('it is not there yet');
     if (status.phase === 'DELETING') {
-      const retired =
-        !this.isStack && status.kind !== 'Job' && (this.#awaited.has(id) || this.selector.revision);
-      return retired ? superseded('it is being removed') : { outcome: 'WAITING' };
+      return (this.isStack ? null : this.#judgeGone(id, revisions)) ?? { outcome: 'WAITING' };
     }
+    if (status.kind === 'Job' && this.#seenSinceStart(status)) this.#jobs.add(id);
     const choice = this.#chooseRevision(status, revisions);
     if (typeof choice !== 'number') return choice;
     if (status.desiredRevision < choice) return waiting(`revision ${choice} is not there yet`);
@@ -103,7 +104,23 @@ export class Gate {
       return this.#seenSinceStart(status) ? { outcome: 'PROVEN' } : NEEDS_VIEW;
     if (FAILED_PHASES.includes(status.phase))
       return this.#failureCounts(status) ? { outcome: 'FAILED' } : NEEDS_VIEW;
+    if (this.isStack && status.reason === 'AWAITING_FIRST_RUN' && this.#seenSinceStart(status)) {
+      return { outcome: 'EXEMPT', remark: 'not waited for, since its schedule has not come round yet' };
+    }
     return { outcome: 'WAITING' };
+  }
+
+  /** Null when the awaited revision may still come, as after a delete and a fresh apply. */
+  #judgeGone(id: string, revisions: RevisionFacts[]): Verdict | null {
+    const awaited = this.selector.revision ?? this.#awaited.get(id);
+    const revision = revisions.find(({ number }) => number === awaited);
+    if (!revision?.outcome) return null;
+    if (!this.#jobs.has(id)) return superseded('it was removed');
+    // Kubernetes can clean up a finished Job between two reads.
+    if (revision.outcome === 'SUCCEEDED')
+      return { outcome: 'PROVEN', remark: 'it completed, and was cleaned up' };
+    if (revision.outcome === 'FAILED') return { outcome: 'FAILED', remark: 'it failed, and was cleaned up' };
+    return superseded('it was removed');
   }
 
   #chooseRevision(status: DeploymentStatus, revisions: RevisionFacts[]): number | Verdict {
@@ -148,6 +165,7 @@ export class Gate {
     const { stage, reason, freshness } = status;
     const ofWork = stage === 'QUEUE' || stage === 'BUILD' || WORK_REASONS.includes(reason ?? '');
     const named = this.selector.revision !== undefined || this.#awaited.has(status.id);
-    return freshness !== 'FRESH' || (ofWork && named);
+    if (freshness === 'FRESH') return ofWork && named;
+    return ofWork || named || Date.parse(status.since) > this.startedAt;
   }
 }

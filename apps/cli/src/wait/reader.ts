@@ -29,8 +29,8 @@ export class TargetReader {
     const readings: Reading[] = [];
     for (const id of stack === undefined ? ids : statuses.keys()) {
       const status = statuses.get(id) ?? null;
-      const wanted = status !== null && (stack === undefined || selectsByContent(selector));
-      readings.push({ id, status, revisions: wanted ? await this.#revisionsOf(status, options) : [] });
+      const wanted = stack === undefined || selectsByContent(selector);
+      readings.push({ id, status, revisions: wanted ? await this.#revisionsOf(id, status, options) : [] });
     }
     return readings;
   }
@@ -39,16 +39,16 @@ export class TargetReader {
     this.#revisions.clear();
   }
 
-  async #revisionsOf(status: DeploymentStatus, options: RequestOptions): Promise<RevisionFacts[]> {
-    const version = [status.desiredRevision, status.phase, status.reason, status.observedAt].join();
-    const kept = this.#revisions.get(status.id);
+  async #revisionsOf(
+    id: string,
+    status: DeploymentStatus | null,
+    options: RequestOptions,
+  ): Promise<RevisionFacts[]> {
+    const version = [status?.desiredRevision, status?.phase, status?.reason, status?.observedAt].join();
+    const kept = this.#revisions.get(id);
     if (kept?.version === version) return kept.revisions;
-    const { revisions } = await this.client.request(
-      RecentRevisionsDocument,
-      { deploymentId: status.id },
-      options,
-    );
-    this.#revisions.set(status.id, { version, revisions: revisions.nodes });
+    const { revisions } = await this.client.request(RecentRevisionsDocument, { deploymentId: id }, options);
+    this.#revisions.set(id, { version, revisions: revisions.nodes });
     return revisions.nodes;
   }
 }

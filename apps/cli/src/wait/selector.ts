@@ -1,3 +1,4 @@
+import { imageMatches, sameRepository } from '#domain/deployment/images';
 import { CandorError } from '#domain/errors';
 import type { Revision } from '#sdk/types';
 
@@ -23,15 +24,15 @@ export function describeSelector({ source, image }: Selector): string {
   return source === undefined ? `image ${image}` : `source ${source}`;
 }
 
-export function matches(revision: RevisionFacts, { source, image }: Selector): boolean {
+export function matches(revision: RevisionFacts, { source, image = '' }: Selector): boolean {
   if (source !== undefined) return revision.source !== null && sameSource(revision.source, source);
-  return imagesOf(revision).some((running) => running === image || running.startsWith(`${image}@`));
+  return imagesOf(revision).some((running) => imageMatches(image, running));
 }
 
 /** Whether a member of a stack is one that the release changes, unlike the database beside it. */
 export function concerns(revision: RevisionFacts, { source, image = '' }: Selector): boolean {
   if (source !== undefined) return revision.source !== null;
-  return imagesOf(revision).some((running) => repositoryOf(running) === repositoryOf(image));
+  return imagesOf(revision).some((running) => sameRepository(running, image));
 }
 
 function sameSource(a: string, b: string): boolean {
@@ -45,5 +46,3 @@ function imagesOf({ images }: RevisionFacts): string[] {
   if (images) return images;
   throw new CandorError('FORBIDDEN', '--image needs a deployer token, since a viewer may not see images');
 }
-
-const repositoryOf = (image: string): string => image.replace(/@.*$/, '').replace(/:[^/:]*$/, '');

@@ -1,0 +1,232 @@
+import { describe, expect, it } from '@jest/globals';
+import { Gate } from './gate.js';
+
+const START = Date.UTC(2026, 2, 1, 14);
+const BEFORE = new Date(START - 3000).toISOString();
+const AFTER = new Date(START + 3000).toISOString();
+const COMMIT = '9fceb02d0ae598e95dc970b74767f19372d61af8';
+const CRASHING = { phase: 'FAILED', stage: 'STARTUP', reason: 'CRASH_LOOP' };
+const UNOBSERVED = { freshness: 'NEVER_OBSERVED', observedAt: null };
+
+const revision = (number, facts = {}) => ({
+  number,
+  origin: 'DISCOVERED',
+  openedAt: BEFORE,
+  source: null,
+  images: [],
+  outcome: null,
+  ...facts,
+});
+
+/** By default, revision 1 runs in a view taken after the wait began. */
+function seen(fields = {}, revisions?) {
+  const status = {
+    id: 'prod/shop/web',
+    kind: 'Deployment',
+    phase: 'RUNNING',
+    stage: null,
+    reason: null,
+    since: BEFORE,
+    freshness: 'FRESH',
+    observedAt: AFTER,
+    desiredRevision: 1,
+    ...fields,
+  };
+  return { id: status.id, status, revisions: revisions ?? [revision(status.desiredRevision)] };
+}
+
+const gone = (...revisions) => ({ id: 'prod/shop/web', status: null, revisions });
+
+function outcomes(selector, reads, isStack = false) {
+  const gate = new Gate(selector, START, isStack);
+  return reads.map((read) => gate.judge([read].flat()).outcome);
+}
+
+describe('the gate', () => {
+  it.each([
+    ['RUNNING', 'PROVEN'],
+    ['SUCCEEDED', 'PROVEN'],
+    ['STOPPED', 'PROVEN'],
+    ['FAILED', 'FAILED'],
+    ['DEGRADED', 'FAILED'],
+    ['STARTING', 'WAITING'],
+    ['PAUSED', 'WAITING'],
+    ['UNKNOWN', 'WAITING'],
+    ['BUILDING', 'WAITING'],
+    ['DELETING', 'WAITING'],
+  ])('takes %s for %s', (phase, outcome) => {
+    expect(outcomes({}, [seen({ phase })])).toEqual([outcome]);
+  });
+
+  it.each([
+    ['from before the wait', { observedAt: BEFORE }],
+    ['from the instant that it began', { observedAt: new Date(START).toISOString() }],
+    ['that has gone stale', { freshness: 'STALE' }],
+    ['that no agent gave', UNOBSERVED],
+  ])('never passes on a view %s', (_, fields) => {
+    for (const selector of [{}, { revision: 1 }, { source: 'abc' }]) {
+      expect(outcomes(selector, [seen(fields, [revision(1, { source: 'abc' })])])).toEqual(['WAITING']);
+    }
+  });
+
+  it('lets neither the success nor the failure before an apply speak for it', () => {
+    const starting = seen({ phase: 'STARTING', desiredRevision: 2 });
+    expect(
+      outcomes({}, [seen({ observedAt: BEFORE }), starting, seen({ ...CRASHING, desiredRevision: 2 })]),
+    ).toEqual(['WAITING', 'WAITING', 'FAILED']);
+    expect(
+      outcomes({}, [seen({ ...CRASHING, observedAt: BEFORE }), starting, seen({ desiredRevision: 2 })]),
+    ).toEqual(['WAITING', 'WAITING', 'PROVEN']);
+  });
+
+  it("does not pass on someone else's later release", () => {
+    expect(outcomes({}, [seen({ phase: 'STARTING' }), seen({ desiredRevision: 2 })])).toEqual([
+      'WAITING',
+      'SUPERSEDED',
+    ]);
+  });
+
+  it('reports a failed build and a cancellation with no agent at all', () => {
+    expect(outcomes({}, [seen({ ...UNOBSERVED, phase: 'FAILED', stage: 'BUILD' })])).toEqual(['FAILED']);
+    expect(outcomes({}, [seen({ ...UNOBSERVED, phase: 'FAILED', reason: 'CANCELLED' })])).toEqual([
+      'SUPERSEDED',
+    ]);
+  });
+
+  it('gives an apply time to arrive after an earlier one never did', () => {
+    const missing = { ...UNOBSERVED, phase: 'FAILED', stage: 'APPLY', reason: 'WORKLOAD_MISSING' };
+    expect(outcomes({}, [seen(missing), seen({ ...missing, since: AFTER })])).toEqual(['WAITING', 'FAILED']);
+  });
+
+  it('waits for a deployment to appear, or to come back', () => {
+    expect(
+      outcomes({}, [gone(), gone(revision(1, { outcome: 'SUCCEEDED' })), seen({ desiredRevision: 2 })]),
+    ).toEqual(['WAITING', 'WAITING', 'PROVEN']);
+  });
+
+  it.each([
+    ['Deployment', 'CANCELLED', 'SUPERSEDED'],
+    ['Deployment', 'SUCCEEDED', 'SUPERSEDED'],
+    ['Job', 'SUCCEEDED', 'PROVEN'],
+    ['Job', 'FAILED', 'FAILED'],
+    ['Job', 'CANCELLED', 'SUPERSEDED'],
+  ])('takes a %s that left as %s for %s', (kind, outcome, expected) => {
+    expect(outcomes({}, [seen({ kind, phase: 'STARTING' }), gone(revision(1, { outcome }))])).toEqual([
+      'WAITING',
+      expected,
+    ]);
+  });
+
+  it('needs all of several, and fails with the first', () => {
+    const api = (fields) => seen({ id: 'prod/shop/api', ...fields });
+    const starting = { phase: 'STARTING' };
+    expect(
+      outcomes({}, [
+        [seen(), api(starting)],
+        [seen(starting), api({})],
+        [seen(starting), api(CRASHING)],
+        [seen(), api({})],
+      ]),
+    ).toEqual(['WAITING', 'WAITING', 'FAILED', 'PROVEN']);
+  });
+});
+
+describe('--revision', () => {
+  it('waits for that revision alone', () => {
+    const reads = [1, 2, 3].map((desiredRevision) => seen({ desiredRevision }));
+    expect(outcomes({ revision: 2 }, reads)).toEqual(['WAITING', 'PROVEN', 'SUPERSEDED']);
+  });
+});
+
+describe('--source and --image', () => {
+  it('ignores the release before, whether it runs or fails', () => {
+    const old = revision(1, { source: 'old' });
+    const arrived = seen({ desiredRevision: 2 }, [revision(2, { source: 'new' }), old]);
+    expect(outcomes({ source: 'new' }, [seen({}, [old]), seen(CRASHING, [old]), arrived])).toEqual([
+      'WAITING',
+      'WAITING',
+      'PROVEN',
+    ]);
+  });
+
+  it.each([
+    ['was overtaken', { outcome: 'SUPERSEDED' }, 'SUPERSEDED'],
+    ['came and went between two reads', { outcome: 'SUCCEEDED', openedAt: AFTER }, 'SUPERSEDED'],
+    ['ran earlier, and may be reverted to', { outcome: 'SUCCEEDED' }, 'WAITING'],
+  ])('knows a source that %s', (_, facts, expected) => {
+    const revisions = [revision(2, { source: 'other' }), revision(1, { source: 'mine', ...facts })];
+    expect(outcomes({ source: 'mine' }, [seen({ desiredRevision: 2 }, revisions)])).toEqual([expected]);
+  });
+
+  it.each([
+    [{ source: COMMIT.slice(0, 7) }, { source: COMMIT }, 'PROVEN'],
+    [{ source: COMMIT.slice(0, 6) }, { source: COMMIT }, 'WAITING'],
+    [{ source: '1234567' }, { source: '12345678' }, 'WAITING'],
+    [{ image: 'nginx:1' }, { images: ['proxy:3', 'docker.io/library/nginx:1@sha256:aa'] }, 'PROVEN'],
+    [{ image: 'nginx:1' }, { images: ['nginx:1.1'] }, 'WAITING'],
+    [{ image: 'nginx:1@sha256:bb' }, { images: ['nginx:1'] }, 'WAITING'],
+  ])('matches %j against %j', (selector, facts, expected) => {
+    expect(outcomes(selector, [seen({}, [revision(1, facts)])])).toEqual([expected]);
+  });
+
+  it('says so when the token may not see images', () => {
+    expect(() => outcomes({ image: 'web:2' }, [seen({}, [revision(1, { images: null })])])).toThrow(
+      'deployer token',
+    );
+  });
+});
+
+describe('--stack', () => {
+  const hook = (fields) => seen({ id: 'prod/shop/migrate', kind: 'Job', ...fields });
+
+  it('never passes a stack with nothing in it to prove', () => {
+    const nightly = seen({
+      id: 'prod/shop/report',
+      kind: 'CronJob',
+      phase: 'STARTING',
+      reason: 'AWAITING_FIRST_RUN',
+    });
+    expect(outcomes({}, [[], [nightly], [nightly, seen()]], true)).toEqual(['WAITING', 'WAITING', 'PROVEN']);
+  });
+
+  it('waits for hook Jobs, also one that is made anew', () => {
+    const reads = [
+      hook({ phase: 'STARTING' }),
+      hook({ phase: 'STARTING', desiredRevision: 2 }),
+      hook({ phase: 'SUCCEEDED', desiredRevision: 2 }),
+    ];
+    expect(
+      outcomes(
+        {},
+        reads.map((job) => [seen(), job]),
+        true,
+      ),
+    ).toEqual(['WAITING', 'WAITING', 'PROVEN']);
+    expect(outcomes({}, [[seen(), hook({ phase: 'FAILED' })]], true)).toEqual(['FAILED']);
+  });
+
+  it('needs a new view of every cluster that it spans', () => {
+    expect(outcomes({}, [[seen(), seen({ id: 'edge/shop/web', observedAt: BEFORE })]], true)).toEqual([
+      'WAITING',
+    ]);
+  });
+
+  it('needs the source on every member that has one, and the rest proven', () => {
+    const member = (name, source, fields = {}) =>
+      seen({ id: `prod/shop/${name}`, ...fields }, [revision(1, { source })]);
+    const reads = [
+      [member('db', null)],
+      [member('web', 'old'), member('db', null, CRASHING)],
+      [member('web', 'new'), member('api', 'old'), member('db', null)],
+      [member('web', 'new'), member('api', 'new'), member('db', null, { phase: 'STARTING' })],
+      [member('web', 'new'), member('api', 'new'), member('db', null)],
+    ];
+    expect(outcomes({ source: 'new' }, reads, true)).toEqual([
+      'WAITING',
+      'WAITING',
+      'WAITING',
+      'WAITING',
+      'PROVEN',
+    ]);
+  });
+});
