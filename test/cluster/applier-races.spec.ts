@@ -210,6 +210,23 @@ describeWithCluster('appliers that race, stall and crash', () => {
     expect(await uid()).toBeNull();
   });
 
+  it('repairs what it can, and records no repair that the cluster refuses', async () => {
+    await apply('l', 1, [configMap('l-frozen'), configMap('l-lost')]);
+    await namespace.kubectl([
+      'patch',
+      'configmap',
+      'l-frozen',
+      '-p',
+      '{"immutable":true,"data":{"value":"by hand"}}',
+    ]);
+    await namespace.kubectl(['delete', 'configmap', 'l-lost']);
+    expect(await repair('l')).toMatchObject({
+      repair: { objects: [{ object: 'ConfigMap/l-lost', change: 'DELETED' }] },
+      refusals: [expect.stringMatching(/ConfigMap\/l-frozen: .*immutable/)],
+    });
+    expect(await valueOf('l-lost')).toBe('one');
+  });
+
   it('does not take defaults, or quantities written another way, for drift', async () => {
     await apply('n', 1, [
       deployment('n', { replicas: 0, resources: { limits: { cpu: 0.5, memory: '1024Mi' } } }),

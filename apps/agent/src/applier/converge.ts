@@ -80,9 +80,12 @@ export class Convergence {
     if (runsOnce(object)) return null;
     return again(async () => {
       const live = await this.readOwn(object);
-      if (!live) return { object: titleOf(refOf(object)), change: 'DELETED', fields: [] };
-      if (live.metadata.deletionTimestamp) return null;
-      return driftBetween(live, await this.api.dryRun(this.namespace, await this.wanted(object, live), live));
+      if (live?.metadata.deletionTimestamp) return null;
+      // Tried for a deleted object too, so that a repair which the cluster would refuse is not recorded as made.
+      const repaired = await this.api.dryRun(this.namespace, await this.wanted(object, live), live);
+      return live
+        ? driftBetween(live, repaired)
+        : { object: titleOf(refOf(object)), change: 'DELETED', fields: [] };
     });
   }
 

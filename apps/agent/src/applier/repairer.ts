@@ -3,6 +3,7 @@ import { pause } from '#sdk/pause';
 import { ChangeWatcher } from './change-watcher.js';
 import { ApplyRefusal, Fenced } from './errors.js';
 import { reconcile } from './reconcile.js';
+import { RepairPace } from './repair-pace.js';
 import { DelayQueue } from './scheduling.js';
 import type { Workplace } from './workplace.js';
 
@@ -13,11 +14,13 @@ export class Repairer {
   private readonly queue: DelayQueue;
   private readonly watcher: ChangeWatcher;
   private readonly known = new Set<string>();
+  private readonly pace: RepairPace;
 
   constructor(private readonly place: Workplace) {
-    const { concurrency, repairDelayMs } = place.settings;
+    const { concurrency, repairDelayMs, sweepMs } = place.settings;
+    this.pace = new RepairPace(repairDelayMs, sweepMs);
     this.queue = new DelayQueue(concurrency, (id) => this.visit(id));
-    this.watcher = new ChangeWatcher(place, (id) => this.schedule(id, repairDelayMs));
+    this.watcher = new ChangeWatcher(place, (id) => this.schedule(id, this.pace.delayMs(id, Date.now())));
   }
 
   async run(): Promise<void> {
@@ -65,6 +68,7 @@ export class Repairer {
     try {
       await this.place.withInventory(deploymentId, async (held) => {
         const { repair, refusals } = await reconcile(api, held, server);
+        if (repair) this.pace.note(deploymentId, repair.at);
         if (repair) context.logger.info({ deploymentId, objects: repair.objects }, 'repaired drift');
         if (refusals.length > 0) context.logger.warn({ deploymentId, refusals }, 'cannot repair all drift');
         if (!held.value) return void this.known.delete(deploymentId);
