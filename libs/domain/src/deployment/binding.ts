@@ -1,0 +1,82 @@
+import type { WorkloadObservation } from '../observations/resource.js';
+import { holds, holdsAll } from './arrival.js';
+import type { BindingMethod, RevisionBound } from './facts.js';
+import type { Revision } from './revision.js';
+import { workloadsOf, type DeploymentState } from './state.js';
+import { boundWorkload, namesake, sameTemplate } from './workloads.js';
+
+/** What binding needs of a declared revision, which may not be in the log yet. */
+export type Wanted = Pick<
+  Revision,
+  | 'number'
+  | 'source'
+  | 'images'
+  | 'work'
+  | 'unchanged'
+  | 'manifestsHash'
+  | 'templates'
+  | 'bindings'
+  | 'outcome'
+>;
+
+/** A change cannot be the revision's own before its apply has begun, or its build has ended. */
+export function mayBind({ work, attempts }: Revision): boolean {
+  if (work.includes('APPLY')) return attempts.some(({ kind }) => kind === 'APPLY');
+  return work.length === 0 || attempts.some(({ outcome }) => outcome === 'SUCCEEDED');
+}
+
+export function bindingOf(revision: number, workload: WorkloadObservation, by: BindingMethod): RevisionBound {
+  return { type: 'RevisionBound', data: { revision, workload: boundWorkload(workload), by } };
+}
+
+/** Binds a revision to the workloads that are already known. */
+export function bindKnownWorkloads(state: DeploymentState, wanted: Wanted): RevisionBound[] {
+  const workloads = workloadsOf(state);
+  return workloads.flatMap((workload) => {
+    const by = matchWorkload(state, wanted, workload, workloads);
+    return by ? [bindingOf(wanted.number, workload, by)] : [];
+  });
+}
+
+/** How the workload proves to be the revision's. Null if it does not, or if it is bound already. */
+export function matchWorkload(
+  state: DeploymentState,
+  wanted: Wanted,
+  workload: WorkloadObservation,
+  all: WorkloadObservation[],
+): BindingMethod | null {
+  if (workload.deleting) return null;
+  const annotated = workload.declaredRevision === wanted.number;
+
+  // A revision binds a workload once. A hotfix keeps the annotations, so only the template can tell it apart.
+  const bound = namesake(wanted.bindings, workload);
+  if (bound) {
+    const recreated = bound.uid !== workload.uid && bound.templateHash === workload.templateHash;
+    return recreated && (annotated || wanted.outcome === null) ? 'RECREATED' : null;
+  }
+
+  const before = namesake(state.accounted, workload);
+  const changed = !sameTemplate(before, workload);
+  if (annotated && (changed || before?.declaredRevision !== wanted.number)) return 'ANNOTATION';
+  if (wanted.manifestsHash !== null && workload.declaredRevision !== undefined) return null;
+  if (wanted.outcome !== 'SUCCEEDED') {
+    if (namesake(wanted.templates, workload)?.templateHash === workload.templateHash) return 'TEMPLATE';
+    if (wanted.templates.length > 0 && !changed) return null;
+  }
+
+  if (wanted.source !== null && workload.declaredSource === wanted.source) {
+    // An annotation that was there all along proves nothing about an apply or an image that is yet to come.
+    const nothingToCome = !wanted.work.includes('APPLY') && holdsAll(wanted.images, all);
+    if (changed || before?.declaredSource !== wanted.source || nothingToCome) return 'SOURCE';
+  }
+  return wanted.outcome === 'SUCCEEDED' ? null : matchImages(wanted, workload, changed);
+}
+
+function matchImages(wanted: Wanted, workload: WorkloadObservation, changed: boolean): BindingMethod | null {
+  const namesOtherSource =
+    wanted.source !== null && (workload.declaredSource ?? wanted.source) !== wanted.source;
+  if (wanted.images.length === 0)
+    return wanted.unchanged && !changed && !namesOtherSource ? 'UNCHANGED' : null;
+  const matches = wanted.images.some((image) => holds(workload, image));
+  return matches && (changed || wanted.unchanged) ? 'IMAGES' : null;
+}

@@ -1,0 +1,80 @@
+import { judgeRuntime } from '../runtime/judge.js';
+import { blindSpotsOf } from '../runtime/runtime.js';
+import type { Instant } from '../time.js';
+import { composeStatus } from './compose-status.js';
+import type { Effects } from './effects.js';
+import type { Finding } from './finding.js';
+import { isProven, locateProof, type Evidence } from './locate-proof.js';
+import { arrivalDeadline } from './queries.js';
+import { endRevision } from './revision.js';
+import { sameJson } from './same-json.js';
+import { desiredOf, editRevision, workloadsOf, type DeploymentState } from './state.js';
+import { isAccountedFor } from './workloads.js';
+
+/** A revision that flaps for days keeps a bounded record. Its history has every transition. */
+const MAX_STAGES = 100;
+
+const ACCEPTED: Finding = { phase: 'ACCEPTED', stage: null, reason: null, needsCluster: false };
+
+/** Judges the state after a whole decision: its status, its revision's record and its next deadline. */
+export function conclude(state: DeploymentState, now: Instant, effects: Effects): void {
+  const revision = desiredOf(state);
+  if (!revision) return;
+  const workloads = workloadsOf(state);
+  const judgeable = workloads.length > 0 || blindSpotsOf(state.runtime).length > 0;
+  const verdict = judgeable
+    ? judgeRuntime(state.runtime, { now: state.runtimeClock, deadlines: state.deadlines })
+    : null;
+  const evidence: Evidence = { revision, workloads, verdict, now };
+  if (state.unaccountedChange && workloads.every((workload) => isAccountedFor(state, workload))) {
+    state.unaccountedChange = null;
+  }
+
+  const finding = locateProof(state, evidence);
+  state.rollout.awaitedSince = finding.awaitedSince ?? null;
+  const ahead = [verdict?.nextDeadline, arrivalDeadline(state)].filter(
+    (deadline): deadline is Instant => deadline != null && deadline > state.runtimeClock,
+  );
+  state.runtimeDeadline = ahead.length > 0 ? Math.min(...ahead) : null;
+
+  const opened = state.status?.desiredRevision !== revision.number;
+  if (opened && revision.origin === 'DECLARED' && finding.phase !== 'ACCEPTED') {
+    publish(state, ACCEPTED, evidence, effects);
+  }
+  publish(state, finding, evidence, effects);
+}
+
+function publish(state: DeploymentState, finding: Finding, evidence: Evidence, effects: Effects): void {
+  const status = composeStatus(state, finding, evidence);
+  recordProgress(state, finding, evidence, effects);
+  if (sameJson(status, state.status)) return;
+  state.status = status;
+  effects.statuses.push(status);
+}
+
+function recordProgress(
+  state: DeploymentState,
+  { phase, stage }: Finding,
+  evidence: Evidence,
+  effects: Effects,
+): void {
+  const { revision, workloads, now } = evidence;
+  if (revision.outcome !== null && revision.outcome !== 'FAILED') return;
+
+  // A deployment that is first seen in trouble may have completed its rollout long before.
+  if (isProven(phase) || (phase === 'DEGRADED' && revision.origin === 'DISCOVERED')) {
+    endRevision(editRevision(state, revision.number, effects), 'SUCCEEDED', now);
+    revision.templates = workloads.map(({ kind, name, templateHash }) => ({ kind, name, templateHash }));
+    return;
+  }
+  if (revision.outcome === 'FAILED') return;
+  if (phase === 'FAILED' || phase === 'DEGRADED') {
+    return endRevision(editRevision(state, revision.number, effects), 'FAILED', now);
+  }
+
+  const last = revision.stages.at(-1);
+  const lasts = last?.to === null && last.phase === phase && last.stage === stage;
+  if (lasts || revision.stages.length >= MAX_STAGES) return;
+  if (last) last.to ??= now;
+  editRevision(state, revision.number, effects).stages.push({ phase, stage, from: now, to: null });
+}

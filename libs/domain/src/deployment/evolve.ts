@@ -1,0 +1,98 @@
+import type { Fact, RecordedEvent } from '../events/envelope.js';
+import type { ResourceObservation } from '../observations/resource.js';
+import {
+  beginRevision,
+  observePod,
+  observeResource,
+  removePod,
+  removeResource,
+  setBlindSpots,
+} from '../runtime/runtime.js';
+import { evolveWork } from '../work/evolve-work.js';
+import { conclude } from './conclude.js';
+import type { Effects } from './effects.js';
+import { evolveRevisions, sightingOf } from './evolve-revisions.js';
+import type { DeploymentFact, ReportStamp } from './facts.js';
+import { notePodTemplate } from './pod-templates.js';
+import { isWorkload, workloadsOf, type DeploymentState } from './state.js';
+import { isAccountedFor, namesake } from './workloads.js';
+
+export type { Effects } from './effects.js';
+
+type DeploymentEvent = RecordedEvent<DeploymentFact>;
+
+/** Folds one event into the state, in place. Throws on an event that it does not know. */
+export function evolve(state: DeploymentState, recorded: RecordedEvent<Fact>): Effects {
+  const event = recorded as DeploymentEvent;
+  const effects: Effects = { pod: null, revisions: [], statuses: [], task: null };
+  const { epoch, sequence = 0 } = event.data as ReportStamp;
+  if (epoch !== undefined) {
+    state.epoch = epoch;
+    state.sequence = sequence;
+    state.observed = true;
+    state.runtimeClock = Math.max(state.runtimeClock, event.occurredAt);
+  }
+  apply(state, event, effects);
+  state.version = event.version;
+  state.lastRecordedAt = event.recordedAt;
+  if (event.endsDecision) conclude(state, event.recordedAt, effects);
+  return effects;
+}
+
+function apply(state: DeploymentState, event: DeploymentEvent, effects: Effects): void {
+  switch (event.type) {
+    case 'PodObserved':
+      effects.pod = event.data.pod.uid;
+      return observePod(state.runtime, event.data.pod, sightingOf(event));
+    case 'PodRemoved':
+      effects.pod = event.data.uid;
+      return removePod(state.runtime, event.data.uid, sightingOf(event));
+    case 'ResourceObserved':
+      return resourceObserved(state, event.data.resource, event);
+    case 'ResourceRemoved':
+      return removeResource(state.runtime, event.data.uid, sightingOf(event));
+    case 'BlindSpotsChanged':
+      return setBlindSpots(state.runtime, event.data.blindSpots, sightingOf(event));
+    case 'DeadlineReached':
+      state.runtimeClock = Math.max(state.runtimeClock, event.data.through);
+      return;
+    case 'DriftRepaired':
+      state.lastRepairId = event.data.id;
+      return;
+    case 'DiagnosticsRequested':
+    case 'DiagnosticsFinished':
+      return;
+    case 'WorkQueued':
+    case 'QueueChecked':
+    case 'WorkClaimed':
+    case 'LeaseRenewed':
+    case 'WorkSucceeded':
+    case 'WorkFailed':
+    case 'LeaseLost':
+    case 'WorkRequeued':
+    case 'WorkAbandoned':
+    case 'WorkCancelled':
+    case 'EvidenceRefused':
+      return evolveWork(state, event, effects);
+    default:
+      return evolveRevisions(state, event, effects);
+  }
+}
+
+function resourceObserved(
+  state: DeploymentState,
+  resource: ResourceObservation,
+  event: DeploymentEvent,
+): void {
+  const sighting = sightingOf(event);
+  if (isWorkload(resource)) {
+    // That a hotfix was running says nothing of the template that replaces it.
+    const before = state.unaccountedChange && namesake(workloadsOf(state), resource);
+    if (before && before.templateHash !== resource.templateHash && !isAccountedFor(state, before)) {
+      beginRevision(state.runtime, sighting);
+    }
+    state.removed = false;
+    notePodTemplate(state, resource);
+  }
+  observeResource(state.runtime, resource, sighting);
+}

@@ -1,0 +1,36 @@
+interface ImageReference {
+  repository: string;
+  tag: string | undefined;
+  digest: string | undefined;
+}
+
+/** Fills in what a container runtime would, so that two spellings of one image compare equal. */
+function parseImage(image: string): ImageReference {
+  const [named = '', digest] = image.split('@');
+  const colon = named.lastIndexOf(':');
+  const tagged = colon > named.lastIndexOf('/');
+  return {
+    repository: (tagged ? named.slice(0, colon) : named).replace(
+      /^((index\.)?docker\.io\/)?(library\/)?/,
+      '',
+    ),
+    tag: tagged ? named.slice(colon + 1) : digest === undefined ? 'latest' : undefined,
+    digest,
+  };
+}
+
+export function sameRepository(one: string, other: string): boolean {
+  return parseImage(one).repository === parseImage(other).repository;
+}
+
+/** A wanted digest is met by that digest alone, because a tag can move. */
+export function imageMatches(wanted: string, actual: string): boolean {
+  const [want, have] = [parseImage(wanted), parseImage(actual)];
+  if (want.repository !== have.repository) return false;
+  return want.digest === undefined ? want.tag === have.tag : want.digest === have.digest;
+}
+
+/** The artifact takes the place of any image of its repository. */
+export function withArtifact(images: string[], artifact: string): string[] {
+  return [artifact, ...images.filter((image) => !sameRepository(image, artifact))];
+}

@@ -1,0 +1,70 @@
+import type { WorkKind } from '../status/vocabulary.js';
+import type { Instant } from '../time.js';
+import { nextWorkDeadline } from '../work/work.js';
+import type { DeploymentState } from './state.js';
+
+export interface OpenWork {
+  deploymentId: string;
+  revision: number;
+  kind: WorkKind;
+  task: string | null;
+  attempt: number;
+  queuedAt: Instant;
+  availableAt: Instant;
+  leaseHolder: string | null;
+  leaseExpiresAt: Instant | null;
+}
+
+export interface ApplyTarget {
+  revision: number;
+  repairSuspended: boolean;
+  retired: boolean;
+}
+
+/** `work` is due by the server's clock; `runtime` only once the cluster's confirmed view has reached it. */
+export function nextDeadlines(state: DeploymentState): { work: Instant | null; runtime: Instant | null } {
+  const work = Math.min(overdueAt(state) ?? Infinity, ...state.work.map(nextWorkDeadline));
+  return { work: work === Infinity ? null : work, runtime: state.runtimeDeadline };
+}
+
+/** When the desired revision's workloads must have shown in the cluster. Null unless they are awaited. */
+export function arrivalDeadline({ rollout, deadlines }: DeploymentState): Instant | null {
+  return rollout.awaitedSince === null ? null : rollout.awaitedSince + deadlines.apply;
+}
+
+/** When a wait that no agent has ruled on stops being one that the log alone can vouch for. */
+export function overdueAt(state: DeploymentState): Instant | null {
+  return state.status?.needsCluster ? null : arrivalDeadline(state);
+}
+
+export function openWork(state: DeploymentState): OpenWork[] {
+  return state.work.map(({ revision, kind, task, attempt, queuedAt, availableAt, lease }) => ({
+    deploymentId: state.id,
+    revision,
+    kind,
+    task,
+    attempt,
+    queuedAt,
+    availableAt,
+    leaseHolder: lease?.worker ?? null,
+    leaseExpiresAt: lease?.expiresAt ?? null,
+  }));
+}
+
+/** The revision of the pods of each `workloadUid/templateKey`. */
+export function templateRevisions(state: DeploymentState): Record<string, number> {
+  return Object.fromEntries(
+    state.podTemplates.map(({ workloadUid, templateKey, revision }) => [
+      `${workloadUid}/${templateKey}`,
+      revision,
+    ]),
+  );
+}
+
+export function applyTarget(state: DeploymentState): ApplyTarget | null {
+  // An apply that failed halfway has still made objects, which a retirement must delete.
+  const revision = state.retired ? state.applyStarted : state.applied;
+  return revision === null
+    ? null
+    : { revision, repairSuspended: state.repairSuspended, retired: state.retired };
+}

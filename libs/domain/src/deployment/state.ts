@@ -1,0 +1,158 @@
+import type { ResourceObservation, WorkloadObservation } from '../observations/resource.js';
+import { DEFAULT_DEADLINES, type Deadlines } from '../runtime/deadlines.js';
+import {
+  emptyRuntime,
+  resourcesOf,
+  restoreRuntime,
+  saveRuntime,
+  type Runtime,
+  type SavedRuntime,
+  type TrackedPod,
+} from '../runtime/runtime.js';
+import type { Status, UnaccountedChange } from '../status/status.js';
+import type { Instant } from '../time.js';
+import type { Work, WorkFailure } from '../work/work.js';
+import type { Effects } from './effects.js';
+import type { BoundWorkload } from './facts.js';
+import type { Revision } from './revision.js';
+
+/** How far the desired revision has come before the runtime speaks for it. */
+export interface Rollout {
+  /** Ids of the events that got it this far: its opening, its finished work and its first binding. */
+  evidence: string[];
+  failure: WorkFailure | null;
+  /** Since when nothing has been left to do but for its workloads to show in the cluster. */
+  awaitedSince: Instant | null;
+  /** Whether that wait has passed its deadline with no agent to say why. */
+  overdue: boolean;
+}
+
+/** The template of a workload that some revision accounts for. Any other is a change. */
+export interface AccountedWorkload extends BoundWorkload {
+  revision: number;
+}
+
+export interface PodTemplate {
+  workloadUid: string;
+  templateKey: string;
+  revision: number;
+}
+
+/** Plain JSON. It holds arrays and no keyed maps, because a database does not keep the order of keys. */
+interface DeploymentCore {
+  id: string;
+  version: number;
+  lastRecordedAt: Instant;
+  /** The last report that changed anything. */
+  epoch: number;
+  sequence: number;
+  /** The instant through which the runtime's evidence is known to be complete. */
+  runtimeClock: Instant;
+  runtimeDeadline: Instant | null;
+  /** 0 until the first revision opens. */
+  desiredRevision: number;
+  deadlines: Deadlines;
+  declaredStack: string | null;
+  rollout: Rollout;
+  work: Work[];
+  lastLease: number;
+  accounted: AccountedWorkload[];
+  podTemplates: PodTemplate[];
+  unaccountedChange: UnaccountedChange | null;
+  /** The last revisions with manifests whose apply began, and succeeded. */
+  applyStarted: number | null;
+  applied: number | null;
+  repairSuspended: boolean;
+  lastRepairId: string | null;
+  observed: boolean;
+  retired: boolean;
+  removed: boolean;
+}
+
+export interface DeploymentState extends DeploymentCore {
+  status: Status | null;
+  runtime: Runtime;
+  revisions: Map<number, Revision>;
+}
+
+export interface SavedDeployment extends DeploymentCore {
+  runtime: SavedRuntime;
+}
+
+export const newRollout = (evidence: string[]): Rollout => ({
+  evidence,
+  failure: null,
+  awaitedSince: null,
+  overdue: false,
+});
+
+export function emptyDeployment(id: string): DeploymentState {
+  return {
+    id,
+    version: 0,
+    lastRecordedAt: 0,
+    epoch: 0,
+    sequence: 0,
+    runtimeClock: 0,
+    runtimeDeadline: null,
+    desiredRevision: 0,
+    deadlines: DEFAULT_DEADLINES,
+    declaredStack: null,
+    rollout: newRollout([]),
+    work: [],
+    lastLease: 0,
+    accounted: [],
+    podTemplates: [],
+    unaccountedChange: null,
+    applyStarted: null,
+    applied: null,
+    repairSuspended: false,
+    lastRepairId: null,
+    observed: false,
+    retired: false,
+    removed: false,
+    status: null,
+    runtime: emptyRuntime(),
+    revisions: new Map(),
+  };
+}
+
+/** The result shares objects with the state: serialize it before folding on. */
+export function saveDeployment({ status, revisions, runtime, ...core }: DeploymentState): SavedDeployment {
+  return { ...core, runtime: saveRuntime(runtime) };
+}
+
+export function restoreDeployment(stored: {
+  saved: SavedDeployment;
+  status: Status | null;
+  pods: TrackedPod[];
+  revisions: Revision[];
+}): DeploymentState {
+  return {
+    ...stored.saved,
+    status: stored.status,
+    runtime: restoreRuntime(stored.saved.runtime, stored.pods),
+    revisions: new Map(stored.revisions.map((revision) => [revision.number, revision])),
+  };
+}
+
+export const desiredOf = (state: DeploymentState): Revision | undefined =>
+  state.revisions.get(state.desiredRevision);
+
+/** The open build or apply. Tasks are no part of a revision's progress. */
+export const revisionWork = (state: DeploymentState): Work | undefined =>
+  state.work.find((work) => work.kind !== 'TASK');
+
+export const isWorkload = (resource: ResourceObservation): resource is WorkloadObservation =>
+  resource.role === 'workload';
+
+export const workloadsOf = (state: DeploymentState): WorkloadObservation[] =>
+  resourcesOf(state.runtime).filter(isWorkload);
+
+/** For the fold: the revision, noted as changed. */
+export function editRevision(state: DeploymentState, number: number, effects: Effects): Revision {
+  const revision = state.revisions.get(number);
+  if (!revision) throw new Error(`${state.id} has no revision ${number}`);
+  if (!effects.revisions.includes(number)) effects.revisions.push(number);
+  return revision;
+}

@@ -1,0 +1,33 @@
+import type { Deadlines } from '../runtime/deadlines.js';
+import type { WorkKind } from '../status/vocabulary.js';
+import type { CancelCause, WorkFact, WorkQueued, WorkRef } from './facts.js';
+import { refOf, type Work } from './work.js';
+
+/** Whether any live worker could take this deployment's work of that kind. */
+export type WorkersAlive = (kind: WorkKind, task: string | null) => boolean;
+
+export function queueWork(
+  ref: WorkRef,
+  { retrySafe, deadlines }: { retrySafe: boolean; deadlines: Deadlines },
+  workersAlive: WorkersAlive,
+): WorkQueued {
+  const runMs = { BUILD: deadlines.build, APPLY: deadlines.apply, TASK: null }[ref.kind];
+  return {
+    type: 'WorkQueued',
+    data: {
+      ...ref,
+      retrySafe,
+      limits: {
+        noWorkerMs: deadlines.noWorker,
+        queuedMs: deadlines.queued,
+        runMs,
+        lostLeases: deadlines.lostLeases,
+      },
+      workersAlive: workersAlive(ref.kind, ref.task ?? null),
+    },
+  };
+}
+
+export function cancelWork(open: Work[], cause: CancelCause): WorkFact[] {
+  return open.map((work) => ({ type: 'WorkCancelled', data: { ...refOf(work), cause } }));
+}

@@ -1,0 +1,37 @@
+import type { Finding } from '../deployment/finding.js';
+import { stageOfWork, workFailsAt, type Work, type WorkFailure } from './work.js';
+
+export function findingOfWork(work: Work, artifactReady: boolean): Finding {
+  const common = { work, needsCluster: false, failsAt: workFailsAt(work) };
+  const stage = stageOfWork(work.kind);
+  if (work.lease) {
+    return {
+      ...common,
+      phase: work.kind === 'BUILD' ? 'BUILDING' : 'APPLYING_RUNTIME_STATE',
+      stage,
+      reason: null,
+    };
+  }
+  if (work.workersAlive === null)
+    return { ...common, phase: 'WAITING_FOR_WORKER', stage, reason: 'WORKER_LOST' };
+  return {
+    ...common,
+    phase: artifactReady && work.attempt === 1 ? 'ARTIFACT_READY' : 'WAITING_FOR_WORKER',
+    stage: 'QUEUE',
+    reason: work.workersAlive ? 'QUEUED' : 'NO_WORKER',
+  };
+}
+
+export function findingOfFailure(failure: WorkFailure): Finding {
+  const { cause, kind, detail } = failure;
+  const unclaimed = cause === 'NO_WORKER' || cause === 'QUEUED';
+  return {
+    phase: 'FAILED',
+    stage: unclaimed ? 'QUEUE' : stageOfWork(kind),
+    reason: unclaimed || cause === 'WORKER_LOST' ? cause : `${kind}_FAILED`,
+    timedOut: cause !== 'REPORTED',
+    needsCluster: false,
+    rawText: detail,
+    failure,
+  };
+}
