@@ -82,6 +82,7 @@ const control = z.discriminatedUnion('type', [
     rejection: note.optional(),
     stalled: note.optional(),
     unfinished: flag,
+    oldOnStandby: flag,
     minReadyMs: durationMs,
     counts: z.object({ total: count, updated: count, ready: count }).optional(),
   }),

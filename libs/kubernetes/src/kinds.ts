@@ -49,6 +49,8 @@ export const WATCHED_KINDS: readonly WatchedKind[] = [
 export const apiVersionOf = ({ group, version }: WatchedKind): string =>
   group ? `${group}/${version}` : version;
 
+/** Where built-in kinds lived in the clusters that old dumps come from. */
+const FORMER_GROUPS = ['extensions', 'certmanager.k8s.io', 'events.k8s.io'];
 const BUILT_IN_GROUPS = new Map(WATCHED_KINDS.map((watched) => [watched.kind, watched.group]));
 
 /**
@@ -57,5 +59,7 @@ const BUILT_IN_GROUPS = new Map(WATCHED_KINDS.map((watched) => [watched.kind, wa
  */
 export function kindName({ kind, group }: { kind: string; group: string }): string {
   const builtIn = BUILT_IN_GROUPS.get(kind);
-  return builtIn === undefined || builtIn === group ? kind : `${kind}.${group}`;
+  return builtIn === undefined || builtIn === group || FORMER_GROUPS.includes(group)
+    ? kind
+    : `${kind}.${group}`;
 }

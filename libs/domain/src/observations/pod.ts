@@ -49,8 +49,8 @@ export interface PodObservation {
   ended?: Note;
   /** The Warning Event that explains where the pod is stuck. */
   warning?: Note;
-  /** How long its probes wait before they first ask. Present only until it is ready. */
+  /** How long its probes keep even a good pod unready. Present only until it is ready. */
   probeDelayMs?: number;
-  /** How long its startup probe may fail. Present only until that probe passes. */
+  /** How long its startup probe may fail. Present only until it is ready. */
   startupBudgetMs?: number;
 }

@@ -36,6 +36,8 @@ export interface ReplicasControl {
   stalled?: Note;
   /** The controller has steps left that its pods do not show, as in a canary. */
   unfinished?: boolean;
+  /** Pods of earlier templates are kept on purpose and take no traffic, as after a blue-green switch. */
+  oldOnStandby?: boolean;
   minReadyMs?: number;
   counts?: ReplicaCounts;
 }

@@ -64,6 +64,7 @@ export function takeCensus({ resource, templateKey }: TrackedWorkload, context: 
     ([a], [b]) => Number(a === templateKey) - Number(b === templateKey) || (a < b ? -1 : 1),
   );
   for (const [key, group] of oldFirst) {
+    if (replicas?.oldOnStandby && key !== templateKey) continue;
     const tally = key === templateKey ? census.current : census.old;
     const before = tally.serving;
     countGroup(census, tally, group, settleMs, context);

@@ -65,7 +65,10 @@ function signature(resource: ResourceObservation): string {
 function changedAt(resource: ResourceObservation): Instant | undefined {
   if (resource.role !== 'workload') return resource.readiness.at ?? resource.createdAt;
   const { control } = resource;
-  if (control.type === 'reported') return control.readiness.at;
+  if (control.type === 'reported') {
+    const { at, word } = control.readiness;
+    return at ?? resource.changedAt ?? (word === 'NotObserved' ? undefined : resource.createdAt);
+  }
   // Nothing in a snapshot says when a generation that its controller has not seen was written.
   return control.type === 'replicas' && control.unseen
     ? undefined

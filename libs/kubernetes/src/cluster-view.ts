@@ -1,0 +1,148 @@
+import type { BlindSpot, Coverage, DeploymentReport } from '#domain/observations/report';
+import type { SupportObservation } from '#domain/observations/resource';
+import type { Instant } from '#domain/time';
+
+import type { Entry } from './projection/entries.js';
+import { cleanDetail, type Fields } from './projection/fields.js';
+import { identify } from './projection/identity.js';
+import { project, type ProjectionOptions } from './projection/project.js';
+import { Indexes } from './view/indexes.js';
+import { observeSupport } from './view/observe-deployment.js';
+import { type Changes, Reporter } from './view/reporter.js';
+
+export type { Changes };
+
+export interface ViewOptions {
+  /** For a dump: the kinds of which it holds no object. */
+  notInInput?: string[];
+}
+
+/** These bear on pods in every namespace, wherever they are kept. */
+const NODE_KINDS = ['Node', 'Lease'];
+
+/**
+ * Turns the objects of a cluster, in any order, into reports on its deployments.
+ * What it reports depends only on the objects that exist, so a restarted agent says the same again.
+ */
+export class ClusterView {
+  private readonly entries = new Map<string, Entry>();
+  private readonly indexes = new Indexes();
+  private readonly customKinds = new Set<string>();
+  private readonly reporter: Reporter;
+  private readonly options: ProjectionOptions;
+  private readonly notInInput: BlindSpot[];
+  private unlisted: Coverage['unlisted'] = [];
+
+  constructor({ notInInput }: ViewOptions = {}) {
+    const counted = notInInput?.includes('Pod') ?? false;
+    this.options = { dump: notInInput !== undefined, counted, customKinds: this.customKinds };
+    this.notInInput = (notInInput ?? []).map((kind) => ({ kind, cause: 'NOT_IN_INPUT' }));
+    this.reporter = new Reporter(
+      this.indexes,
+      (uid) => {
+        const entry = this.entries.get(uid);
+        return entry?.type === 'pod' ? entry : undefined;
+      },
+      (namespace) => this.unseenIn(namespace),
+    );
+  }
+
+  /** The object needs its `kind` and `apiVersion`, which the items of a list lack. */
+  upsert(object: object): void {
+    const identity = identify(object as Fields);
+    if (!identity) return;
+    const before = this.entries.get(identity.uid);
+    const after = project(object as Fields, identity, this.options, before);
+    // Pods are compared when they are reported. For the rest, most updates change nothing that is kept.
+    if (before && before.type !== 'pod' && JSON.stringify(before) === JSON.stringify(after)) return;
+    this.put(identity.uid, after);
+    if (after?.type === 'workload' && after.observation.control.type === 'reported')
+      this.learnKind(after.kind);
+  }
+
+  remove(object: object): void {
+    const identity = identify(object as Fields);
+    if (identity) this.put(identity.uid, undefined);
+  }
+
+  /** After a relist: drops every object of that kind and namespace that the list did not hold. */
+  replace(kind: string, namespace: string | null, uids: Iterable<string>): void {
+    const listed = new Set(uids);
+    for (const entry of this.entries.values()) {
+      const covered = entry.kind === kind && (namespace === null || entry.namespace === namespace);
+      if (covered && !listed.has(entry.uid)) this.put(entry.uid, undefined);
+    }
+  }
+
+  setBlindSpots(unlisted: Coverage['unlisted']): void {
+    const sorted = unlisted
+      .map(({ kind, namespace, detail }) => ({ kind, namespace, detail: cleanDetail(detail) }))
+      .sort((a, b) => (`${a.kind} ${a.namespace}` < `${b.kind} ${b.namespace}` ? -1 : 1));
+    if (JSON.stringify(sorted) === JSON.stringify(this.unlisted)) return;
+    this.unlisted = sorted;
+    this.indexes.nodes.setLeasesSeen(!sorted.some(({ kind }) => kind === 'Lease'));
+    for (const claimed of this.indexes.naming.claimedNames()) this.indexes.touchedNames.add(claimed);
+  }
+
+  /** `now` is the instant through which the view is known to be current. Node Leases go stale against it. */
+  takeChanges(now: Instant): Changes {
+    this.reviewNodes(now);
+    return this.reporter.takeChanges();
+  }
+
+  /** Every deployment in full. It is lazy, and what changes meanwhile comes with the next `takeChanges`. */
+  snapshot(now: Instant): Iterable<DeploymentReport> {
+    this.reviewNodes(now);
+    return this.reporter.snapshot();
+  }
+
+  /** Makes the next `takeChanges` give that deployment in full. */
+  resend(namespace: string, name: string): void {
+    this.reporter.forget(namespace, name);
+  }
+
+  /** Every route and claim, judged by itself. */
+  *supports(): Generator<{ namespace: string; support: SupportObservation; unreadable?: string }> {
+    const slicesSeen = !this.notInInput.some(({ kind }) => kind === 'EndpointSlice');
+    for (const entry of this.entries.values()) {
+      if ((entry.type !== 'service' && entry.type !== 'support') || entry.ignored) continue;
+      const { namespace, unreadable } = entry;
+      yield { namespace, support: observeSupport(entry, [], this.indexes, slicesSeen), unreadable };
+    }
+  }
+
+  private put(uid: string, entry: Entry | undefined): void {
+    this.indexes.swap(this.entries.get(uid), entry);
+    if (entry) this.entries.set(uid, entry);
+    else this.entries.delete(uid);
+  }
+
+  private learnKind(kind: string): void {
+    if (this.customKinds.has(kind)) return;
+    this.customKinds.add(kind);
+    for (const entry of this.entries.values()) {
+      if (entry.type !== 'pod' || entry.unknownOwner?.kind !== kind) continue;
+      const { workload: _alone, unknownOwner, ...pod } = entry;
+      this.put(pod.uid, { ...pod, ownerUid: unknownOwner.uid });
+    }
+  }
+
+  /** A node is rarely lost or found, so a scan then costs less than an index of all pods by node. */
+  private reviewNodes(now: Instant): void {
+    const changed = this.indexes.nodes.review(now);
+    if (changed.size === 0) return;
+    for (const entry of this.entries.values()) {
+      if (entry.type === 'pod' && changed.has(entry.observation.node ?? ''))
+        this.indexes.touchedPods.add(entry.uid);
+    }
+  }
+
+  private unseenIn(namespace: string): BlindSpot[] {
+    const forbidden = this.unlisted
+      .filter(
+        (spot) => spot.namespace === null || spot.namespace === namespace || NODE_KINDS.includes(spot.kind),
+      )
+      .map(({ kind, detail }): BlindSpot => ({ kind, cause: 'FORBIDDEN', detail }));
+    return [...this.notInInput, ...forbidden];
+  }
+}

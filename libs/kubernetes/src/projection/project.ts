@@ -1,0 +1,161 @@
+import { rolloutFacts } from './argo-rollout.js';
+import type { Entry, Identity } from './entries.js';
+import { cleanDetail, type Fields, isFields, text } from './fields.js';
+import { groupOf, kindOf } from './identity.js';
+import { projectPod } from './pods.js';
+import {
+  daemonSetFacts,
+  deploymentFacts,
+  type ReplicaFacts,
+  replicaSetFacts,
+  statefulSetFacts,
+} from './replica-controls.js';
+import { projectLease, projectNode, projectWarning } from './signals.js';
+import { controllerOf, openSource, type Source } from './source.js';
+import * as supports from './supports.js';
+import * as workloads from './workloads.js';
+
+export interface ProjectionOptions {
+  dump: boolean;
+  /** The input has no pods, so workloads carry their controllers' counts. */
+  counted: boolean;
+  /** The custom kinds seen so far. Their pods belong to them, and a pod of any other unknown owner stands alone. */
+  customKinds: ReadonlySet<string>;
+}
+
+type Projector = (source: Source, options: ProjectionOptions) => Entry | undefined;
+
+const POD_OWNERS = ['ReplicaSet', 'StatefulSet', 'DaemonSet', 'Job'];
+
+/** Kinds that are never a deployment of their own, as they have no readiness to report. */
+const INERT_KINDS = new Set([
+  ...[
+    'ConfigMap',
+    'Secret',
+    'ServiceAccount',
+    'Endpoints',
+    'Namespace',
+    'ResourceQuota',
+    'LimitRange',
+    'PodTemplate',
+  ],
+  ...[
+    'Role',
+    'RoleBinding',
+    'ClusterRole',
+    'ClusterRoleBinding',
+    'NetworkPolicy',
+    'PriorityClass',
+    'RuntimeClass',
+  ],
+  ...[
+    'StorageClass',
+    'IngressClass',
+    'PersistentVolume',
+    'PodMetrics',
+    'NodeMetrics',
+    'ServiceMonitor',
+    'PodMonitor',
+  ],
+]);
+
+function ownerUid(source: Source, kinds: string[]): string | undefined {
+  const owner = controllerOf(source);
+  return owner && kinds.includes(kindOf(owner) ?? '') ? text(owner, 'uid') : undefined;
+}
+
+const replicated =
+  (factsOf: (source: Source) => ReplicaFacts): Projector =>
+  (source, { counted }) =>
+    workloads.projectReplicated(source, factsOf(source), counted);
+
+const partOf =
+  (owners: string[], asPart: (source: Source, ownerUid: string) => Entry, alone?: Projector): Projector =>
+  (source, options) => {
+    const owner = ownerUid(source, owners);
+    return owner === undefined ? alone?.(source, options) : asPart(source, owner);
+  };
+
+const pod: Projector = (source, { customKinds }) => {
+  const reference = controllerOf(source) ?? {};
+  const [kind, uid] = [kindOf(reference), text(reference, 'uid')];
+  if (kind === undefined || uid === undefined) return projectPod(source, undefined);
+  if (POD_OWNERS.includes(kind) || customKinds.has(kind)) return projectPod(source, uid);
+  return { ...projectPod(source, undefined), unknownOwner: { kind, uid } };
+};
+
+const other: Projector = (source) =>
+  INERT_KINDS.has(source.identity.kind)
+    ? supports.projectInert(source)
+    : workloads.projectCustom(source, `${text(source.object, 'kind')}.${groupOf(source.object)}`);
+
+const PROJECTORS = new Map<string, Projector>([
+  ['Deployment', replicated(deploymentFacts)],
+  ['StatefulSet', replicated(statefulSetFacts)],
+  ['DaemonSet', replicated(daemonSetFacts)],
+  ['Rollout', replicated(rolloutFacts)],
+  [
+    'ReplicaSet',
+    partOf(['Deployment', 'Rollout'], workloads.projectOwnedReplicaSet, replicated(replicaSetFacts)),
+  ],
+  ['ControllerRevision', partOf(['DaemonSet'], workloads.projectRevision)],
+  ['CronJob', workloads.projectCronJob],
+  ['Job', partOf(['CronJob'], workloads.projectOwnedJob, workloads.projectJob)],
+  ['Pod', pod],
+  ['Service', supports.projectService],
+  ['EndpointSlice', supports.projectSlice],
+  ['Ingress', supports.projectIngress],
+  ['HTTPRoute', supports.projectGatewayRoute],
+  ['GRPCRoute', supports.projectGatewayRoute],
+  ['Certificate', supports.projectCertificate],
+  ['PersistentVolumeClaim', supports.projectClaim],
+  ['Event', projectWarning],
+  ['Node', projectNode],
+  ['Lease', projectLease],
+]);
+
+/**
+ * Boils an object down to an entry, or to nothing if it bears on no deployment. One that cannot be read keeps
+ * the place that it had, or that its metadata gives it, so that it marks its own deployment and no other.
+ */
+export function project(
+  object: Fields,
+  identity: Identity,
+  options: ProjectionOptions,
+  previous?: Entry,
+): Entry | undefined {
+  const projector = PROJECTORS.get(identity.kind) ?? other;
+  const read = (fields: Fields): Entry | undefined =>
+    projector(openSource(fields, identity, options.dump), options);
+  try {
+    return read(object);
+  } catch (error) {
+    const problem = error instanceof Error ? error.message : String(error);
+    const unreadable = cleanDetail(`${identity.kind} ${identity.name} cannot be read: ${problem}`);
+    const entry = previous ?? readPlace(object, read);
+    return entry && { ...entry, unreadable };
+  }
+}
+
+function readPlace(object: Fields, read: (fields: Fields) => Entry | undefined): Entry | undefined {
+  const { ownerReferences, labels, annotations } = isFields(object.metadata)
+    ? object.metadata
+    : ({} as Fields);
+  const given = isFields(annotations) ? annotations : {};
+  const ignore = { 'candor/ignore': given['candor/ignore'] };
+  const placed = { ...ignore, 'candor/deployment': given['candor/deployment'] };
+  const attempts = [
+    { ownerReferences, labels, annotations: placed },
+    { ownerReferences, labels, annotations: ignore },
+    { ownerReferences },
+    {},
+  ];
+  for (const metadata of attempts) {
+    try {
+      return read({ kind: object.kind, apiVersion: object.apiVersion, metadata });
+    } catch {
+      continue;
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,112 @@
+import type { Readiness } from '#domain/observations/note';
+import type { BlindSpot } from '#domain/observations/report';
+import type { ResourceObservation, SupportObservation } from '#domain/observations/resource';
+import { type Identity, scoped, type WorkloadEntry } from '../projection/entries.js';
+import { defined } from '../projection/fields.js';
+import type { Indexes } from './indexes.js';
+import { byUid } from './multi-map.js';
+import type { Member, Membership } from './naming.js';
+import { observeWorkload } from './observe-workload.js';
+
+export interface Resources {
+  resources: ResourceObservation[];
+  blindSpots?: BlindSpot[];
+}
+
+/** All that a deployment has beside its pods. `unseen` holds the blind spots of its namespace. */
+export function observeDeployment(membership: Membership, indexes: Indexes, unseen: BlindSpot[]): Resources {
+  const { workloads } = membership;
+  const supports = supportsOf(membership, indexes);
+  const slicesSeen = !unseen.some(({ kind }) => kind === 'EndpointSlice');
+  const readable = ({ unreadable }: Identity): boolean => unreadable === undefined;
+  const resources = [
+    ...workloads.filter(readable).map((workload) => observeWorkload(workload, indexes)),
+    ...supports.filter(readable).map((support) => observeSupport(support, workloads, indexes, slicesSeen)),
+  ];
+  const needed = unseen.length > 0 ? kindsNeeded(workloads, supports, indexes) : undefined;
+  const blindSpots = [
+    ...unreadableOf(workloads, supports, indexes),
+    ...unseen.filter(({ kind }) => needed?.has(kind)),
+  ];
+  return blindSpots.length > 0 ? { resources, blindSpots } : { resources };
+}
+
+function supportsOf(
+  { namespace, name, workloads, annotated }: Membership,
+  { routes, owners, claims }: Indexes,
+): Member[] {
+  const belongs = ({ deployment }: Member): boolean => deployment === undefined || deployment === name;
+  const services = workloads.flatMap((workload) => routes.servicesOf(workload)).filter(belongs);
+  const direct = [...annotated, ...services];
+  const fronts = direct.flatMap((member) => (member.type === 'service' ? routes.frontsOf(member) : []));
+  const certificates = [...annotated, ...fronts].flatMap((member) =>
+    member.type === 'support' && member.backends ? routes.certificatesOf(member) : [],
+  );
+  const mounted = workloads
+    .flatMap(({ uid }) => owners.claimsOf(uid))
+    .flatMap((claim) => claims.get(scoped(namespace, claim)));
+  return [...new Set([...direct, ...fronts, ...certificates, ...mounted])].sort(byUid);
+}
+
+export function observeSupport(
+  member: Member,
+  workloads: WorkloadEntry[],
+  { routes }: Indexes,
+  slicesSeen: boolean,
+): SupportObservation {
+  const { uid, kind, name } = member;
+  const observe = (
+    role: SupportObservation['role'],
+    createdAt: number | undefined,
+    readiness: Readiness,
+  ): SupportObservation => defined({ uid, kind, name, role, createdAt, readiness });
+  if (member.type === 'service')
+    return observe('route', member.createdAt, routes.readinessOf(member, workloads, slicesSeen));
+  if (member.type === 'support') return observe(member.role, member.createdAt, member.readiness);
+  const { control, createdAt, deleting } = member.observation;
+  const readiness = control.type === 'reported' && !deleting ? control.readiness : undefined;
+  return observe('support', createdAt, readiness ?? { state: 'PENDING', word: 'Deleting' });
+}
+
+function unreadableOf(
+  workloads: WorkloadEntry[],
+  supports: Member[],
+  { owners, routes }: Indexes,
+): BlindSpot[] {
+  const involved: Identity[] = [
+    ...workloads.flatMap((workload) => [
+      workload,
+      ...owners.partsOf(workload.uid),
+      ...owners.unreadablePodsOf(workload.uid),
+    ]),
+    ...supports.flatMap((support) => [
+      support,
+      ...(support.type === 'service' ? routes.slicesOf(support) : []),
+    ]),
+  ];
+  const unreadable = involved.filter((entry) => entry.unreadable !== undefined).sort(byUid);
+  const onePerKind = new Map(unreadable.map((entry) => [entry.kind, entry.unreadable]));
+  return [...onePerKind].map(([kind, detail]) => ({ kind, cause: 'UNREADABLE', detail }));
+}
+
+const PART_KINDS = new Map([
+  ['Deployment', 'ReplicaSet'],
+  ['Rollout', 'ReplicaSet'],
+  ['CronJob', 'Job'],
+]);
+
+/** A blind spot concerns a deployment only if its verdict would draw on that kind. */
+function kindsNeeded(workloads: WorkloadEntry[], supports: Member[], { owners }: Indexes): Set<string> {
+  const kinds = [...workloads, ...supports].map(({ kind }) => kind);
+  for (const { uid, kind, labels, observation } of workloads) {
+    if (observation.control.type === 'reported') continue;
+    kinds.push('Pod', 'Event', 'Node', 'Lease', PART_KINDS.get(kind) ?? kind);
+    if (labels) kinds.push('Service');
+    if (owners.claimsOf(uid).length > 0) kinds.push('PersistentVolumeClaim');
+  }
+  if (supports.some(({ type }) => type === 'service'))
+    kinds.push('EndpointSlice', 'Ingress', 'HTTPRoute', 'GRPCRoute');
+  if (supports.some((support) => support.type === 'support' && support.secrets?.length))
+    kinds.push('Certificate');
+  return new Set(kinds);
+}

@@ -1,0 +1,70 @@
+import type { ContainerObservation, Exit, PodObservation } from '#domain/observations/pod';
+import { isFinished } from '#domain/runtime/pod-cause';
+import { SECOND_MS } from '#domain/time';
+import {
+  ONLY_TEMPLATE,
+  type PodEntry,
+  type WarningEntry,
+  type WorkloadEntry,
+} from '../projection/entries.js';
+import type { Indexes } from './indexes.js';
+import { byUid } from './multi-map.js';
+
+/** What a process ends with when it is told to stop: cleanly, by SIGKILL or by SIGTERM. */
+const STOPPED_CODES = [0, 137, 143];
+/** How long after its last failed probe a container may take to stop. */
+const STOP_ALLOWANCE_MS = 35 * SECOND_MS;
+
+/** The one that began last. Repeats of an Event do not change that. */
+export function newest(warnings: readonly WarningEntry[]): WarningEntry | undefined {
+  return warnings.toSorted((a, b) => (a.note.at ?? 0) - (b.note.at ?? 0) || byUid(a, b)).at(-1);
+}
+
+/** A pod with what its owners, its node and its Events add. */
+export function observePod(
+  entry: PodEntry,
+  root: WorkloadEntry,
+  { owners, nodes, warnings }: Indexes,
+): PodObservation {
+  const { observation } = entry;
+  const single = root.observation.templateKey === ONLY_TEMPLATE;
+  const templateKey = single
+    ? ONLY_TEMPLATE
+    : (owners.part(entry.ownerUid)?.templateKey ?? observation.templateKey);
+  const pod = { ...observation, workloadUid: root.uid, templateKey };
+  if (isFinished(pod)) return pod;
+  if (nodes.isLost(pod.node)) pod.nodeLost = true;
+  const own = warnings.get(entry.uid);
+  if (own.length === 0) return pod;
+  pod.containers = pod.containers.map((container) => withProbeKill(container, entry, own));
+  const warning = newest(own.filter((each) => explains(each, entry)));
+  if (warning) pod.warning = warning.note;
+  return pod;
+}
+
+function explains({ topic }: WarningEntry, { observation, awaitsSandbox }: PodEntry): boolean {
+  const { ready, terminating, containers, phase } = observation;
+  if (ready || terminating) return false;
+  if (topic !== 'setup') return phase === 'Running';
+  return awaitsSandbox === true && containers.every(({ state, exit }) => state === 'waiting' && !exit);
+}
+
+function withProbeKill(
+  container: ContainerObservation,
+  entry: PodEntry,
+  warnings: readonly WarningEntry[],
+): ContainerObservation {
+  const { exit, name } = container;
+  const earliestMs = entry.earliestProbeKillMs?.[name];
+  if (!exit || typeof earliestMs !== 'number' || (exit.ranMs ?? 0) + SECOND_MS < earliestMs) return container;
+  const killed = warnings.some(
+    (each) => each.topic === 'probeKill' && (each.container ?? name) === name && ended(each, exit),
+  );
+  return killed ? { ...container, exit: { ...exit, probeKilled: true } } : container;
+}
+
+/** The kubelet throttles repeats of an Event for minutes, so an exit that looks like a stop needs no recent one. */
+function ended({ note, lastAt }: WarningEntry, { at = Infinity, code }: Exit): boolean {
+  if ((note.at ?? 0) > at) return false;
+  return STOPPED_CODES.includes(code) || lastAt >= at - STOP_ALLOWANCE_MS;
+}

@@ -1,0 +1,111 @@
+import type { Readiness } from '#domain/observations/note';
+import { READY } from '../projection/conventions.js';
+import {
+  scoped,
+  type ServiceEntry,
+  type SliceEntry,
+  type SupportEntry,
+  type WorkloadEntry,
+} from '../projection/entries.js';
+import { NO_ADDRESS } from '../projection/supports.js';
+import { MultiMap } from './multi-map.js';
+
+const unrouted = (word: string, detail: string): Readiness => ({ state: 'PENDING', word, detail });
+const SELECTOR_MISMATCH = unrouted('SelectorMismatch', 'Its selector does not match the labels of the pods');
+const NO_ENDPOINTS = unrouted('NoReadyEndpoints', 'It has no ready endpoint');
+const PORT_MISMATCH = unrouted('PortMismatch', 'No pod has the port that it names as its target');
+
+const selects = ({ selector }: ServiceEntry, { labels = [] }: WorkloadEntry): boolean =>
+  selector.length > 0 && selector.every((pair) => labels.includes(pair));
+
+/** Which Services lead to which workloads, and what stands in front of them. Keys begin with the namespace. */
+export class Routes {
+  /** By each label of their pods, and by name. A label holds `=`, which no name does. */
+  private readonly workloads = new MultiMap<WorkloadEntry>();
+  /** By name, and by one pair of their selector: the rarest, so that a lookup meets few that do not match. */
+  private readonly services = new MultiMap<ServiceEntry>();
+  private readonly slices = new MultiMap<SliceEntry>();
+  private readonly frontsByBackend = new MultiMap<SupportEntry>();
+  private readonly bySecret = new MultiMap<SupportEntry>();
+
+  setWorkload(workload: WorkloadEntry, present: boolean): void {
+    for (const key of keysOf(workload)) this.workloads.set(key, workload, present);
+  }
+
+  setService(service: ServiceEntry, present: boolean): void {
+    const pairs = service.selector.map((pair) => scoped(service.namespace, pair));
+    const keys = present ? rarest(pairs, this.services) : pairs;
+    for (const key of [scoped(service.namespace, service.name), ...keys])
+      this.services.set(key, service, present);
+  }
+
+  setSlice(slice: SliceEntry, present: boolean): void {
+    this.slices.set(scoped(slice.namespace, slice.service), slice, present);
+  }
+
+  setFront(front: SupportEntry, present: boolean): void {
+    for (const backend of front.backends ?? []) this.frontsByBackend.set(backend, front, present);
+    for (const secret of front.secrets ?? [])
+      this.bySecret.set(scoped(front.namespace, secret), front, present);
+  }
+
+  servicesNamed(scopedName: string): readonly ServiceEntry[] {
+    return this.services.get(scopedName);
+  }
+
+  servicesOf(workload: WorkloadEntry): ServiceEntry[] {
+    const candidates = keysOf(workload).flatMap((key) => this.services.get(key));
+    return candidates.filter((service) => service.name === workload.name || selects(service, workload));
+  }
+
+  workloadsBehind(service: ServiceEntry): WorkloadEntry[] {
+    const pairs = service.selector.map((pair) => scoped(service.namespace, pair));
+    const keys = [scoped(service.namespace, service.name), ...rarest(pairs, this.workloads)];
+    const candidates = keys.flatMap((key) => this.workloads.get(key));
+    return candidates.filter((workload) => service.name === workload.name || selects(service, workload));
+  }
+
+  frontsOf({ namespace, name }: ServiceEntry): SupportEntry[] {
+    return this.frontsByBackend.get(scoped(namespace, name)).filter(({ ignored }) => !ignored);
+  }
+
+  certificatesOf(front: SupportEntry): SupportEntry[] {
+    return this.sharingSecrets(front).filter(({ kind }) => kind === 'Certificate');
+  }
+
+  /** The Ingresses that use a certificate. */
+  usersOf(certificate: SupportEntry): SupportEntry[] {
+    return this.sharingSecrets(certificate).filter(({ kind }) => kind !== 'Certificate');
+  }
+
+  private sharingSecrets({ namespace, secrets = [] }: SupportEntry): SupportEntry[] {
+    return secrets.flatMap((secret) => this.bySecret.get(scoped(namespace, secret)));
+  }
+
+  slicesOf({ namespace, name }: ServiceEntry): readonly SliceEntry[] {
+    return this.slices.get(scoped(namespace, name));
+  }
+
+  /** Where slices cannot be seen, the selector is all that there is to go by. */
+  readinessOf(service: ServiceEntry, workloads: WorkloadEntry[], slicesSeen: boolean): Readiness {
+    if (service.external) return READY;
+    const ready = this.slicesOf(service).filter((slice) => slice.ready);
+    if (ready.length === 0) {
+      const judgesSelector = service.selector.length > 0 && workloads.length > 0;
+      if (judgesSelector && !workloads.some((workload) => selects(service, workload)))
+        return SELECTOR_MISMATCH;
+      if (slicesSeen) return NO_ENDPOINTS;
+    } else if (service.hasPorts && !ready.some((slice) => slice.hasPorts)) {
+      return PORT_MISMATCH;
+    }
+    return service.awaitsAddress ? NO_ADDRESS : READY;
+  }
+}
+
+function keysOf({ namespace, name, labels }: WorkloadEntry): string[] {
+  return labels ? [name, ...labels].map((key) => scoped(namespace, key)) : [];
+}
+
+function rarest<Value extends object>(keys: string[], index: MultiMap<Value>): string[] {
+  return keys.toSorted((a, b) => index.count(a) - index.count(b)).slice(0, 1);
+}
