@@ -5,6 +5,7 @@ import { diagnoseFailures } from './diagnostics/diagnose-failures.js';
 import { expireDiagnostics } from './diagnostics/expire-diagnostics.js';
 import type { Duty } from './duty.js';
 import { projectionDuty } from './projection/project.js';
+import { retentionDuty } from './retention/drop-old-confirmations.js';
 import { sweep } from './sweeper/sweep.js';
 import { deliveryDuty } from './webhooks/deliver.js';
 import { planNotifications } from './webhooks/plan-notifications.js';
@@ -20,5 +21,6 @@ export function dutiesOf(host: Host): Duty[] {
     deliveryDuty(host),
     diagnoseFailures,
     expireDiagnostics,
+    retentionDuty(host),
   ];
 }

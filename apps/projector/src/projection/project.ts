@@ -1,11 +1,11 @@
 import { Counter } from 'prom-client';
 import { claimCheckpoint } from '#database/read-models/checkpoint';
 import { LIVE_SCHEMA, PROJECTED_CHANNEL } from '#database/read-models/rows';
-import { RULES_VERSION } from '#domain/status/rules-version';
 import { SECOND_MS } from '#domain/time';
 import type { Host } from '#host/host';
 import { Wakeup } from '#host/wakeup';
 import type { Duty } from '../duty.js';
+import { ensureReadModels } from '../rebuild/ensure-read-models.js';
 import { CheckpointMoved, Projection } from './projection.js';
 import { StallWatch } from './stall-watch.js';
 
@@ -20,11 +20,9 @@ export function projectionDuty({ metrics }: Host): Duty {
 
   return async function project(host, signal, leaseToken) {
     const { database, log, logger, settings } = host;
+    await ensureReadModels(host, signal);
     const checkpoint = await claimCheckpoint(database, leaseToken);
     if (!checkpoint) throw new CheckpointMoved();
-    if ((checkpoint.rulesVersion ?? RULES_VERSION) !== RULES_VERSION) {
-      throw new Error(`The read models are of rules version ${checkpoint.rulesVersion}. Run: candor rebuild`);
-    }
 
     const projection = await Projection.open({
       sql: database,

@@ -33,6 +33,8 @@ async function planRound(
 ): Promise<{ cursor: FeedCursor; caughtUp: boolean }> {
   const { database } = host;
   const horizon = await host.horizon();
+  const logHead = await host.log.head();
+  if ((logHead ?? '') < from.position) throw new Error('The log has been replaced under the webhook cursor');
   const targets = await database.orm.manager.find(WebhookTarget);
   const head = (horizon.position ?? '') > from.position ? feedCursorAfter(horizon.position) : from;
   if (targets.length === 0) return { cursor: head, caughtUp: true };
@@ -40,8 +42,7 @@ async function planRound(
   const changes = await readChanges(database, from, { limit: PAGE_CHANGES, through: horizon.position });
   const cut = changes[PAGE_CHANGES - 1];
   // A grace period ends only as far as the log is known: a later event may show that the state did not last.
-  const known =
-    cut?.at ?? (horizon.position === (await host.log.head()) ? horizon.now : horizon.projectedThrough);
+  const known = cut?.at ?? (horizon.position === logHead ? horizon.now : horizon.projectedThrough);
   const subjects = [
     ...horizon.clusters.keys(),
     ...changes.flatMap(({ status, cause }) => (cause ? [status.id] : [])),
