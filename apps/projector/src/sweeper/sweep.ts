@@ -1,4 +1,4 @@
-import { liveWorkerKinds } from '#database/operational/workers';
+import { liveWorkers } from '#database/operational/workers';
 import { dueDeployments } from '#database/read-models/deadlines';
 import { decideSweep } from '#domain/deployment/decide-sweep';
 import { splitDeploymentId } from '#domain/identifiers';
@@ -22,10 +22,10 @@ export async function sweep(host: Host, signal: AbortSignal): Promise<void> {
 async function decideDue(host: Host, ids: string[]): Promise<void> {
   // Read before the states, so that each state holds all the evidence that its cluster's confirmation vouches for.
   const { clusters } = await host.horizon();
-  const kinds = await liveWorkerKinds(host.database, Date.now());
+  const aliveFor = await liveWorkers(host.database, Date.now());
   await host.deployments.decideEach(ids, { actor: { kind: 'SWEEPER', name: 'sweeper' } }, (state, now) => {
     const standing = clusters.get(splitDeploymentId(state.id).cluster);
     const confirmedAt = standing && !standing.voided ? standing.confirmedAt : null;
-    return decideSweep(state, { now, confirmedAt, workersAlive: (kind) => kinds.includes(kind) });
+    return decideSweep(state, { now, confirmedAt, workersAlive: aliveFor(state.id) });
   });
 }
