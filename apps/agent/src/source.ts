@@ -1,6 +1,6 @@
 import type { Coverage } from '#domain/observations/report';
 import type { ClusterView } from '#kubernetes/cluster-view';
-import type { Bell } from './waiting.js';
+import type { Bell } from './bell.js';
 
 export interface SourceIdentity {
   clusterUid: string;

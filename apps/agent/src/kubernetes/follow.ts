@@ -1,8 +1,8 @@
-import { pause, retryDelayMs } from '../waiting.js';
+import { pause, retryDelayMs } from '#sdk/pause';
 import type { Collection } from './collection.js';
 import { hasStatus } from './errors.js';
 
-const MAX_RETRY_MS = 5000;
+export const PROBE_TIMEOUT_MS = 5000;
 /** The time that we allow a change to travel from the cluster's database into a watch. */
 const TRANSIT_MS = 250;
 const ON_TIME_WITHIN_MS = 1000;
@@ -27,7 +27,7 @@ export async function follow(collection: Collection, options: FollowOptions): Pr
   let expiries = 0;
   while (!signal.aborted) {
     try {
-      if (failures > 0 && collection.version !== null) await collection.probe(MAX_RETRY_MS, signal);
+      if (failures > 0 && collection.version !== null) await collection.probe(PROBE_TIMEOUT_MS, signal);
       if (collection.version === null || options.pollMs) await listOnce(collection, options);
       else {
         await watchOnce(collection, options);
@@ -40,7 +40,7 @@ export async function follow(collection: Collection, options: FollowOptions): Pr
       const expired = hasStatus(error, 410);
       if (expired || hasStatus(error, 404, 504)) collection.version = null;
       if (!expired) options.onFailure(error, ++failures);
-      await pause(retryDelayMs(expired ? ++expiries : failures, Math.min(MAX_RETRY_MS, roundMs())), signal);
+      await pause(Math.min(retryDelayMs(expired ? ++expiries : failures), roundMs()), signal);
     }
   }
 }

@@ -2,7 +2,7 @@ import type { Logger } from 'pino';
 import type { CandorClient } from '#sdk/client';
 import { CandorApiError } from '#sdk/errors';
 import { FIRST_ROUND_MS, type Proof, type Source } from '../source.js';
-import { pause } from '../waiting.js';
+import { pause } from '#sdk/pause';
 import { Epoch, ResyncNeeded, SMALL_CALL_TIMEOUT_MS } from './epoch.js';
 import { RegisterAgentDocument } from './reports.generated.js';
 import { ServerClock } from './server-clock.js';

@@ -2,7 +2,7 @@ import type { Logger } from 'pino';
 import type { CandorClient } from '#sdk/client';
 import type { Document } from '#sdk/connection';
 import { CandorApiError, isTransient } from '#sdk/errors';
-import { pause, retryDelayMs } from '../waiting.js';
+import { pause, retryDelayMs } from '#sdk/pause';
 
 const REPEAT_WARNING_MS = 60_000;
 /** After this many faults in a row, the request itself is the likely cause. */
@@ -44,7 +44,7 @@ export class Uplink {
         if (!isTransient(error) || (mayGiveUp && faults >= FAULTS_OF_A_BAD_REQUEST)) throw error;
         this.warn(error);
       }
-      await pause(retryDelayMs(attempt, maxRetryMs), signal);
+      await pause(Math.min(retryDelayMs(attempt), maxRetryMs), signal);
       onRetry(performance.now() - startedAt);
     }
   }

@@ -1,0 +1,161 @@
+import type { Logger } from 'pino';
+import { CandorError } from '#domain/errors';
+import type { Coverage } from '#domain/observations/report';
+import { printable } from '#domain/text/printable';
+import { redact } from '#domain/text/redact';
+import { ClusterView } from '#kubernetes/cluster-view';
+import { pause, retryDelayMs } from '#sdk/pause';
+import { Bell } from '../bell.js';
+import type { KubernetesApi } from '../kubernetes/api.js';
+import type { ObjectSink } from '../kubernetes/collection.js';
+import type { Discovery } from '../kubernetes/discovery.js';
+import { messageOf } from '../kubernetes/errors.js';
+import { PROBE_TIMEOUT_MS } from '../kubernetes/follow.js';
+import { identifyCluster, kubernetesVersion } from '../kubernetes/identity.js';
+import { FIRST_ROUND_MS, type Proof, type Source, type SourceIdentity } from '../source.js';
+import { Feed, type FeedContext } from './feed.js';
+import { wantedKinds } from './wanted-kinds.js';
+
+const DETAIL_LIMIT_CHARS = 500;
+const ROUNDS_PER_PROBE_PROOF = 2;
+
+export interface ObserverOptions {
+  api: KubernetesApi;
+  discovery: Discovery;
+  namespaces: string[] | null;
+  extraKinds: string[];
+  pollMs: number | undefined;
+  clusterUid: string | undefined;
+  logger: Logger;
+}
+
+/** Keeps a view of a live cluster, and knows through when it is proven current. */
+export class Observer implements Source {
+  readonly view = new ClusterView();
+  readonly bell = new Bell();
+  coverage: Coverage;
+  roundMs = FIRST_ROUND_MS;
+  private readonly feeds: Feed[];
+  private identity: SourceIdentity | null = null;
+  private probedAt = Infinity;
+  private probeProblem: string | null = null;
+  private troubled = false;
+
+  constructor(private readonly options: ObserverOptions) {
+    const { api, discovery, pollMs, namespaces, extraKinds } = options;
+    const context: FeedContext = {
+      api,
+      discovery,
+      pollMs,
+      roundMs: () => this.roundMs,
+      sinkFor: (kind, namespace) => this.sinkFor(kind, namespace),
+      provenSince: (at) => this.feeds.some(({ state }) => state.is === 'read' && state.provenAt > at),
+      onProof: () => this.bell.ring(),
+      onStateChanged: (feed) => this.updateCoverage(feed),
+    };
+    this.feeds = wantedKinds(namespaces, extraKinds).flatMap((wanted) =>
+      wanted.namespaces.map((namespace) => new Feed(wanted, namespace, context)),
+    );
+    this.coverage = { namespaces, kinds: [], unlisted: [] };
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    this.identity = await this.identify(signal);
+    await Promise.all([this.supervise(signal), ...this.feeds.map((feed) => feed.run(signal))]);
+  }
+
+  proof(): Proof | null {
+    let readThrough = Infinity;
+    let refusedAt = -Infinity;
+    for (const feed of this.feeds) {
+      if (feed.state.is === 'starting') return null;
+      if (feed.state.is === 'read') readThrough = Math.min(readThrough, feed.state.provenAt);
+      else refusedAt = Math.max(refusedAt, feed.refusedAt);
+    }
+    const probeCovers = this.probedAt + ROUNDS_PER_PROBE_PROOF * Math.max(this.roundMs, FIRST_ROUND_MS);
+    const at = readThrough === Infinity ? refusedAt : Math.min(readThrough, probeCovers);
+    return this.identity && { identity: this.identity, at };
+  }
+
+  problem(): string | null {
+    const failing = this.feeds.find(
+      ({ state, problem }) => problem && ['starting', 'read'].includes(state.is),
+    );
+    return failing?.problem ?? this.probeProblem;
+  }
+
+  private async identify(signal: AbortSignal): Promise<SourceIdentity | null> {
+    const { api, namespaces, clusterUid } = this.options;
+    for (let failures = 1; !signal.aborted; failures++) {
+      try {
+        return {
+          clusterUid: clusterUid ?? (await identifyCluster(api, namespaces, signal)),
+          kubernetesVersion: await kubernetesVersion(api, signal),
+          recording: false,
+        };
+      } catch (error) {
+        if (error instanceof CandorError) throw error;
+        if (!signal.aborted) this.logTrouble(messageOf(error));
+        await pause(retryDelayMs(failures), signal);
+      }
+    }
+    return null;
+  }
+
+  /** An API server cut off from its database still ends watches on time, so each round also makes a read. */
+  private async supervise(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      const startedAt = performance.now();
+      const feed = this.feeds.find(({ state, problem }) => state.is === 'read' && problem === null);
+      try {
+        if (feed && !this.options.pollMs) {
+          this.probedAt = Math.min(this.probedAt, startedAt);
+          await feed.collection?.probe(PROBE_TIMEOUT_MS, signal);
+          this.probedAt = startedAt;
+        }
+        this.probeProblem = null;
+      } catch (error) {
+        this.probeProblem = messageOf(error);
+      }
+      if (!signal.aborted) this.logTrouble(this.problem());
+      await pause(Math.max(this.roundMs, FIRST_ROUND_MS) - (performance.now() - startedAt), signal);
+    }
+  }
+
+  private logTrouble(problem: string | null): void {
+    const { logger } = this.options;
+    if (problem !== null && !this.troubled) logger.warn({ problem }, 'Cannot read the cluster; trying again');
+    if (problem === null && this.troubled) logger.info('The cluster answers again');
+    this.troubled = problem !== null;
+  }
+
+  private sinkFor(kind: string, namespace: string | null): ObjectSink {
+    const { view, bell } = this;
+    return {
+      upsert: (object) => (view.upsert(object), bell.ring()),
+      remove: (object) => (view.remove(object), bell.ring()),
+      listed: (uids) => view.replace(kind, namespace, uids),
+    };
+  }
+
+  private updateCoverage({ kind, namespace, state }: Feed): void {
+    if (state.is === 'blind') {
+      this.options.logger.warn({ kind, namespace, why: state.detail }, 'Cannot list a kind');
+    }
+    const spots = this.feeds.flatMap(({ kind, namespace, state }) => {
+      if (state.is !== 'blind') return [];
+      const detail = printable(redact(state.detail).slice(0, DETAIL_LIMIT_CHARS));
+      return { kind, namespace, cause: state.cause, detail };
+    });
+    const coverage: Coverage = {
+      namespaces: this.options.namespaces,
+      kinds: [...new Set(this.feeds.map((feed) => feed.kind))],
+      unlisted: spots.map(({ cause, ...spot }) => spot),
+    };
+    if (JSON.stringify(coverage) !== JSON.stringify(this.coverage)) {
+      this.coverage = coverage;
+      this.view.setBlindSpots(spots);
+    }
+    this.bell.ring();
+  }
+}

@@ -1,0 +1,109 @@
+import { setMaxListeners } from 'node:events';
+import type { Logger } from 'pino';
+import type { CandorClient } from '#sdk/client';
+import { pause } from '#sdk/pause';
+import { runApplier } from './applier/applier.js';
+import { runDiagnostics } from './diagnostics/diagnostics.js';
+import type { ExtensionContext, RecordingContext } from './extension.js';
+import { serveHealth } from './health.js';
+import { KubernetesApi } from './kubernetes/api.js';
+import { Discovery } from './kubernetes/discovery.js';
+import type { ClusterLocation } from './kubernetes/locate.js';
+import { Observer } from './observer/observer.js';
+import { Player } from './recording/player.js';
+import { readRecording } from './recording/read-recording.js';
+import { Reporter } from './reporter/reporter.js';
+import type { Source } from './source.js';
+
+const RESTART_EXTENSION_MS = 5000;
+
+export interface AgentSettings {
+  cluster: string;
+  input: ClusterLocation | { from: 'file'; file: string; skipMs?: number };
+  /** Null for all namespaces. */
+  namespaces: string[] | null;
+  extraKinds?: string[];
+  pollMs?: number;
+  clusterUid?: string;
+  apply?: boolean;
+  diagnostics: boolean;
+  health?: { host: string; port: number };
+}
+
+export interface AgentServices {
+  version: string;
+  client: CandorClient;
+  env: NodeJS.ProcessEnv;
+  logger: Logger;
+  signal: AbortSignal;
+}
+
+interface Opened {
+  source: Source;
+  access:
+    Pick<ExtensionContext, 'kubernetes' | 'discovery'> | Pick<RecordingContext, 'kubernetes' | 'recorded'>;
+}
+
+/** Runs until the signal aborts. It rides out every outage, and throws only what needs a person. */
+export async function runAgent(settings: AgentSettings, services: AgentServices): Promise<void> {
+  const { cluster, namespaces, health } = settings;
+  const { client, env, logger, version } = services;
+  const { source, access } = await open(settings, services);
+  const extensions = new Set<Promise<void>>();
+  const onTenure = (signal: AbortSignal): void => {
+    setMaxListeners(0, signal);
+    const running = runExtensions(settings, { cluster, namespaces, client, env, logger, signal, ...access });
+    extensions.add(running);
+    void running.then(() => extensions.delete(running));
+  };
+  const reporter = new Reporter({ cluster, agentVersion: version, client, source, logger, onTenure });
+  const probes = health && (await serveHealth(health.host, health.port, () => reporter.confirmed));
+  if (probes) logger.info({ address: probes.address() }, 'Serving /healthz and /readyz');
+
+  const ending = new AbortController();
+  const signal = AbortSignal.any([services.signal, ending.signal]);
+  // Every watch listens to it.
+  setMaxListeners(0, signal);
+  const parts = [source.run(signal), reporter.run(signal)];
+  try {
+    await Promise.all(parts);
+  } finally {
+    ending.abort();
+    await Promise.allSettled([...parts, ...extensions]);
+    probes?.close().closeAllConnections();
+    access.kubernetes?.connection.close();
+  }
+}
+
+async function open(settings: AgentSettings, { env, logger }: AgentServices): Promise<Opened> {
+  const { input, namespaces, extraKinds = [], pollMs, clusterUid } = settings;
+  if (input.from === 'file') {
+    const source = new Player(readRecording(input.file), { namespaces, skipMs: input.skipMs });
+    logger.info({ file: input.file }, 'Playing a recording');
+    return { source, access: { kubernetes: null, recorded: () => source.objects() } };
+  }
+  // The Kubernetes client takes a second and much memory to load, and a recording does without it.
+  const { Connection } = await import('./kubernetes/connection.js');
+  const api = new KubernetesApi(new Connection(input, env));
+  const discovery = new Discovery(api);
+  const source = new Observer({ api, discovery, namespaces, extraKinds, pollMs, clusterUid, logger });
+  const { context, server } = api.connection;
+  logger.info({ context, server, namespaces: namespaces ?? 'all' }, 'Observing a cluster');
+  return { source, access: { kubernetes: api, discovery } };
+}
+
+async function runExtensions(settings: AgentSettings, context: ExtensionContext | RecordingContext) {
+  const { logger, signal } = context;
+  const keepRunning = async (name: string, run: () => Promise<void>): Promise<void> => {
+    while (!signal.aborted) {
+      await run().catch((error: unknown) => {
+        if (!signal.aborted) logger.error({ err: error }, `The ${name} failed, and will start again`);
+      });
+      await pause(RESTART_EXTENSION_MS, signal);
+    }
+  };
+  await Promise.all([
+    settings.diagnostics && keepRunning('diagnostics collector', () => runDiagnostics(context)),
+    settings.apply && context.kubernetes && keepRunning('applier', () => runApplier(context)),
+  ]);
+}
