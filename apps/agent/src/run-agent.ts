@@ -19,7 +19,7 @@ const RESTART_EXTENSION_MS = 5000;
 
 export interface AgentSettings {
   cluster: string;
-  input: ClusterLocation | { from: 'file'; file: string; skipMs?: number };
+  input: ClusterLocation | { from: 'file'; file: string };
   /** Null for all namespaces. */
   namespaces: string[] | null;
   extraKinds?: string[];
@@ -78,7 +78,7 @@ export async function runAgent(settings: AgentSettings, services: AgentServices)
 async function open(settings: AgentSettings, { env, logger }: AgentServices): Promise<Opened> {
   const { input, namespaces, extraKinds = [], pollMs, clusterUid } = settings;
   if (input.from === 'file') {
-    const source = new Player(readRecording(input.file), { namespaces, skipMs: input.skipMs });
+    const source = new Player(readRecording(input.file), namespaces);
     logger.info({ file: input.file }, 'Playing a recording');
     return { source, access: { kubernetes: null, recorded: () => source.objects() } };
   }

@@ -11,12 +11,6 @@ import { shiftTimes } from './timestamps.js';
 /** One identity for every file: a recording can follow another, and can never take a real cluster's name. */
 const IDENTITY = { clusterUid: 'recording', recording: true };
 
-export interface PlayerOptions {
-  namespaces: string[] | null;
-  /** How much of the recording has already happened when playing starts. */
-  skipMs?: number;
-}
-
 const kindOf = ({ apiVersion = '', kind = '' }: KubernetesObject): string =>
   kindName({ kind, group: apiVersion.split('/').at(-2) ?? '' });
 
@@ -32,9 +26,8 @@ export class Player implements Source {
 
   constructor(
     private readonly recording: Recording,
-    private readonly options: PlayerOptions,
+    namespaces: string[] | null,
   ) {
-    const { namespaces } = options;
     this.events = recording.events.filter(({ object }) => {
       const namespace = object.metadata?.namespace;
       return !namespaces || !namespace || object.kind === 'Lease' || namespaces.includes(namespace);
@@ -48,7 +41,7 @@ export class Player implements Source {
   }
 
   async run(signal: AbortSignal): Promise<void> {
-    const startsAt = (this.events[0]?.at ?? 0) + (this.options.skipMs ?? 0);
+    const startsAt = this.events[0]?.at ?? 0;
     const endsAt = this.events.at(-1)?.at ?? 0;
     const began = performance.now();
     // What a dump says of the past stays true, so its times move only when they lie ahead of our clock.

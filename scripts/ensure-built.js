@@ -1,0 +1,74 @@
+// Installs and builds whatever is missing or out of date, and nothing else.
+// It runs before anything is installed, on whichever Node.js the machine has, so it uses only built-in modules.
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const ROOT = join(dirname(fileURLToPath(import.meta.url)), '..');
+const SKIPPED = /^(node_modules|dist)$|\.spec\.tsx?$/;
+/** Settings of the npm that runs us, which would send an install elsewhere or leave out the build tools. */
+const OUTER_SETTINGS =
+  /^npm_config_(global|location|prefix|global_prefix|local_prefix|omit|production|only|dry_run|install_links)$/i;
+
+process.chdir(ROOT);
+const readJson = (file) => JSON.parse(readFileSync(file, 'utf8'));
+
+function npm(...args) {
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !OUTER_SETTINGS.test(name)));
+  // Standard output may belong to `npm pack --json`.
+  const options = { env, stdio: ['ignore', 2, 2], shell: process.platform === 'win32' };
+  const { status, error } = spawnSync('npm', args, options);
+  if (status === 0) return;
+  console.error(`error: "npm ${args.join(' ')}" failed${error ? `: ${error.message}` : ''}`);
+  process.exit(status || 1);
+}
+
+function isInstalled() {
+  const { dependencies, devDependencies } = readJson('package.json');
+  const locked = existsSync('package-lock.json') ? readJson('package-lock.json').packages : {};
+  return Object.keys({ ...dependencies, ...devDependencies }).every((name) => {
+    const manifest = `node_modules/${name}/package.json`;
+    const wanted = locked[`node_modules/${name}`]?.version;
+    return existsSync(manifest) && (!wanted || readJson(manifest).version === wanted);
+  });
+}
+
+function filesIn(folder) {
+  return readdirSync(folder, { withFileTypes: true })
+    .filter(({ name }) => !SKIPPED.test(name))
+    .flatMap((entry) => (entry.isDirectory() ? filesIn(join(folder, entry.name)) : join(folder, entry.name)));
+}
+
+/** By content, because a checkout or a copy changes every file's time. */
+function fingerprint(files) {
+  const hash = createHash('sha256');
+  for (const file of files.filter(existsSync).sort()) hash.update(`${file}\0`).update(readFileSync(file));
+  return hash.digest('hex');
+}
+
+function ensure(part, inputs, outputs) {
+  const stamp = `dist/.${part}-sources`;
+  const wanted = fingerprint(['package.json', 'tsconfig.json', ...inputs]);
+  if (outputs.every(existsSync) && existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return;
+  console.error(`Building the ${part}...`);
+  // The compiler leaves the output of deleted sources, and migrations are found by their folder.
+  for (const output of [stamp, ...outputs]) rmSync(output, { recursive: true, force: true });
+  npm('run', '--silent', `build:${part}`);
+  mkdirSync('dist', { recursive: true });
+  writeFileSync(stamp, wanted);
+}
+
+// Our own install runs `prepare`, and so this script, again.
+if (!process.env.CANDOR_INSTALLING) {
+  if (!isInstalled()) {
+    console.error('Installing dependencies...');
+    process.env.CANDOR_INSTALLING = '1';
+    npm(existsSync('package-lock.json') ? 'ci' : 'install', '--include=dev', '--no-audit', '--no-fund');
+  }
+  const serverFolders = ['libs', ...readdirSync('apps').filter((app) => app !== 'console').map((app) => `apps/${app}`)];
+  const serverSources = ['tsconfig.build.json', ...serverFolders.flatMap(filesIn)];
+  ensure('server', serverSources, serverFolders.map((folder) => `dist/${folder}`));
+  ensure('console', [...filesIn('apps/console'), ...filesIn('libs/domain')], ['dist/console']);
+}
