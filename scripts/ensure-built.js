@@ -67,8 +67,17 @@ if (!process.env.CANDOR_INSTALLING) {
     process.env.CANDOR_INSTALLING = '1';
     npm(existsSync('package-lock.json') ? 'ci' : 'install', '--include=dev', '--no-audit', '--no-fund');
   }
-  const serverFolders = ['libs', ...readdirSync('apps').filter((app) => app !== 'console').map((app) => `apps/${app}`)];
+  const serverFolders = [
+    'libs',
+    ...readdirSync('apps')
+      .filter((app) => app !== 'console')
+      .map((app) => `apps/${app}`),
+  ];
   const serverSources = ['tsconfig.build.json', ...serverFolders.flatMap(filesIn)];
-  ensure('server', serverSources, serverFolders.map((folder) => `dist/${folder}`));
+  ensure(
+    'server',
+    serverSources,
+    serverFolders.map((folder) => `dist/${folder}`),
+  );
   ensure('console', [...filesIn('apps/console'), ...filesIn('libs/domain')], ['dist/console']);
 }

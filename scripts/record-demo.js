@@ -24,7 +24,11 @@ function workload(id, version, { kind = 'Deployment', replicas = 2, stack, conta
   const [namespace, name] = id.split('/');
   const labels = { app: name };
   const metadata = { namespace, name, labels: { ...labels, ...(stack && { 'candor/stack': stack }) } };
-  const readinessProbe = { httpGet: { path: '/index.html', port: 8080 }, periodSeconds: 2, failureThreshold: 2 };
+  const readinessProbe = {
+    httpGet: { path: '/index.html', port: 8080 },
+    periodSeconds: 2,
+    failureThreshold: 2,
+  };
   const containers = [{ name, image: `${REGISTRY}/${name}:${version}`, readinessProbe, ...container }];
   const template = { metadata: { labels }, spec: { containers } };
   if (kind === 'Job') {
@@ -72,7 +76,8 @@ const BAD_ROLLOUT = workload('shop/checkout', '1.19.0', { stack: 'shop', contain
 const GOOD_ROLLOUT = workload('shop/storefront', '2.5.0', { replicas: 3, stack: 'shop' });
 const namespaces = new Set(STANDING.map(({ metadata }) => metadata.namespace));
 
-const apply = (items) => kubectl(['apply', '-f', '-'], JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+const apply = (items) =>
+  kubectl(['apply', '-f', '-'], JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
 
 function publishImages() {
   const objects = [...STANDING, ...BAD_ROLLOUT, ...GOOD_ROLLOUT];
@@ -106,12 +111,17 @@ function record(watched, startedAt, lines) {
 }
 
 publishImages();
-apply([...[...namespaces].map((name) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } })), ...STANDING]);
+apply([
+  ...[...namespaces].map((name) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } })),
+  ...STANDING,
+]);
 await sleep(WARM_UP_S * 1000);
 
 const lines = [];
 const startedAt = Date.now() + INITIAL_STATE_MS;
-const watches = WATCHED_KINDS.filter(({ optional }) => !optional).map((each) => record(each, startedAt, lines));
+const watches = WATCHED_KINDS.filter(({ optional }) => !optional).map((each) =>
+  record(each, startedAt, lines),
+);
 const until = (seconds) => sleep(startedAt + seconds * 1000 - Date.now());
 await until(5);
 apply(BAD_ROLLOUT);

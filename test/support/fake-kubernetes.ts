@@ -10,7 +10,8 @@ import { join } from 'node:path';
 
 const HISTORY_EVENTS = 10_000;
 const BUILT_IN_GROUPS = ['', 'apps', 'batch', 'discovery.k8s.io', 'networking.k8s.io', 'coordination.k8s.io'];
-const PATH = /^\/(?:api|apis\/([^/]+))(?:\/([^/]+)(?:\/namespaces\/([^/]+)(?=\/))?(?:\/([^/]+)(?:\/([^/]+))?)?)?$/;
+const PATH =
+  /^\/(?:api|apis\/([^/]+))(?:\/([^/]+)(?:\/namespaces\/([^/]+)(?=\/))?(?:\/([^/]+)(?:\/([^/]+))?)?)?$/;
 
 export interface FakeObject {
   apiVersion: string;
@@ -135,7 +136,10 @@ export class FakeKubernetes {
     const stored = this.objects.get(plural) ?? new Map<string, string>();
     this.objects.set(plural, stored);
     const key = `${metadata.namespace ?? ''}/${metadata.name}`;
-    const text = JSON.stringify({ ...object, metadata: { ...metadata, resourceVersion: `${++this.version}` } });
+    const text = JSON.stringify({
+      ...object,
+      metadata: { ...metadata, resourceVersion: `${++this.version}` },
+    });
     const type = deleted ? 'DELETED' : stored.has(key) ? 'MODIFIED' : 'ADDED';
     if (deleted) stored.delete(key);
     else stored.set(key, text);
@@ -163,7 +167,9 @@ export class FakeKubernetes {
     const served = BUILT_IN_GROUPS.includes(group) || this.customKinds.has(plural);
     if (verb === 'watch' && served) return this.watch(request, response);
     if (verb === 'list' && served) return send(...this.list(request));
-    const found = name ? this.objects.get(plural)?.get(`${namespace ?? ''}/${name}`) : this.discover(group, version);
+    const found = name
+      ? this.objects.get(plural)?.get(`${namespace ?? ''}/${name}`)
+      : this.discover(group, version);
     return found ? send(200, found) : send(404, failure(404, 'not found'));
   }
 
@@ -179,7 +185,11 @@ export class FakeKubernetes {
     const limit = Number(query.get('limit')) || Infinity;
     const cursor = token
       ? this.continuations.get(token)
-      : { items: this.select({ plural, namespace }, limit === 1 ? 1 : Infinity), offset: 0, version: this.version };
+      : {
+          items: this.select({ plural, namespace }, limit === 1 ? 1 : Infinity),
+          offset: 0,
+          version: this.version,
+        };
     if (!cursor) return [410, failure(410, 'the continue token has expired')];
     this.continuations.delete(token ?? '');
     const end = cursor.offset + limit;

@@ -3,7 +3,9 @@ import type { Logger } from 'pino';
 import type { CandorClient } from '#sdk/client';
 import { pause } from '#sdk/pause';
 import { runApplier } from './applier/applier.js';
+import { readApplierSettings } from './applier/settings.js';
 import { runDiagnostics } from './diagnostics/diagnostics.js';
+import { readCollectorSettings } from './diagnostics/settings.js';
 import type { ExtensionContext, RecordingContext } from './extension.js';
 import { serveHealth } from './health.js';
 import { KubernetesApi } from './kubernetes/api.js';
@@ -48,6 +50,9 @@ interface Opened {
 export async function runAgent(settings: AgentSettings, services: AgentServices): Promise<void> {
   const { cluster, namespaces, health } = settings;
   const { client, env, logger, version } = services;
+  // A bad setting should stop the start, not fail each run of its extension.
+  readApplierSettings(env);
+  readCollectorSettings(env);
   const { source, access } = await open(settings, services);
   const extensions = new Set<Promise<void>>();
   const onTenure = (signal: AbortSignal): void => {

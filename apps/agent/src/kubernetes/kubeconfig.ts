@@ -35,6 +35,10 @@ export function loadKubeconfig(location: ClusterLocation): KubeConfig {
   return config;
 }
 
+export function namesContext(files: string[]): boolean {
+  return files.some((file) => loadFile(file).currentContext);
+}
+
 function loadFile(file: string): KubeConfig {
   const config = new KubeConfig();
   try {

@@ -82,12 +82,17 @@ export class Reporter {
       lostChanges = true;
       this.discardChanges();
     };
+    // Drift repair must go on when the agent starts while the server is away.
+    const onServerAway = (waitedMs: number): void => {
+      if (!this.fenced) this.beginTenure();
+      onRetry(waitedMs);
+    };
     try {
       const input = { cluster, agentVersion, ...identity, ...(this.fenced && { onlyIfSilent: true }) };
       const { registerAgent } = await this.uplink.call(
         RegisterAgentDocument,
         { input },
-        { signal, onRetry, timeoutMs: SMALL_CALL_TIMEOUT_MS, maxRetryMs: this.maxRetryMs() },
+        { signal, onRetry: onServerAway, timeoutMs: SMALL_CALL_TIMEOUT_MS, maxRetryMs: this.maxRetryMs() },
       );
       const { staleAfterMs, serverTime } = registerAgent;
       this.clock.observe(Date.parse(serverTime), performance.now());
@@ -95,6 +100,8 @@ export class Reporter {
       lostChanges = false;
       const id = { cluster, epoch: registerAgent.epoch };
       logger.info(id, 'Registered');
+      this.registered = true;
+      this.fenced = false;
       this.beginTenure();
       await new Session({
         source,
@@ -115,8 +122,6 @@ export class Reporter {
   }
 
   private beginTenure(): void {
-    this.registered = true;
-    this.fenced = false;
     if (this.tenure) return;
     this.tenure = new AbortController();
     this.options.onTenure(this.tenure.signal);

@@ -1,0 +1,87 @@
+import { join } from 'node:path';
+import { PACKAGE_ROOT } from '#host/version';
+import type { CandorClient } from '#sdk/client';
+import { pause } from '#sdk/pause';
+import type { LocalServer } from './local-server.js';
+
+const RECORDING = join(PACKAGE_ROOT, 'demo', 'platform.watch.jsonl.gz');
+const STOREFRONT = 'demo-prod/shop/storefront';
+const STOREFRONT_IMAGE = 'registry.example.com/storefront:2.5.0';
+const EDGE_SPEAKS_FOR_MS = 5000;
+const POLL_MS = 200;
+
+/** Halves the wait for the silent cluster to show. */
+export const DEMO_SETTINGS = { CANDOR_STALE_AFTER: '15s' };
+
+/** The clusters' part is recorded, as demo/README.md tells. The pipeline and its workers act live, in step with it. */
+export async function playDemo(server: LocalServer, outer: AbortSignal): Promise<void> {
+  const ending = new AbortController();
+  const signal = AbortSignal.any([outer, ending.signal]);
+  const play = (cluster: string, namespaces: string[], until = signal): Promise<void> =>
+    server.runAgent(
+      { cluster, namespaces, input: { from: 'file', file: RECORDING }, diagnostics: true },
+      until,
+    );
+
+  const silence = new AbortController();
+  const fallSilent = async (): Promise<void> => {
+    await untilRunning(server.admin, 'demo-edge/tills/till-sync', signal);
+    await pause(EDGE_SPEAKS_FOR_MS, signal);
+    silence.abort();
+  };
+  const parts = [
+    play('demo-prod', ['shop', 'billing', 'data']),
+    play('demo-staging', ['preview']),
+    play('demo-edge', ['tills'], AbortSignal.any([signal, silence.signal])),
+    fallSilent(),
+    server.as({ name: 'pipeline', roles: ['DEPLOYER', 'WORKER'] }, async (client) => {
+      await untilRunning(client, STOREFRONT, signal);
+      await Promise.all([releaseStorefront(client, signal), failBuild(client, signal)]);
+    }),
+  ];
+  try {
+    await Promise.all(parts);
+  } catch (error) {
+    if (!outer.aborted) throw error;
+  } finally {
+    ending.abort();
+    await Promise.allSettled(parts);
+  }
+}
+
+async function untilRunning(client: CandorClient, id: string, signal: AbortSignal): Promise<void> {
+  while ((await client.deploymentStatus(id, { signal }))?.phase !== 'RUNNING') await pause(POLL_MS, signal);
+}
+
+/** The first builder stalls past its lease. A second takes over, and the first one's late report is refused. */
+async function releaseStorefront(client: CandorClient, signal: AbortSignal): Promise<void> {
+  const stalled = await requestBuild(client, STOREFRONT, '7d3f9a1', signal);
+  const { deploymentId, revision } = stalled;
+  const second = await claimBuild(client, { deploymentId, revision, worker: 'builder-2' }, signal);
+  const late = { outcome: 'SUCCEEDED', artifact: `${STOREFRONT_IMAGE}-first-attempt` } as const;
+  await client.reportProgress({ ...late, leaseToken: stalled.token }, { signal });
+  await client.reportProgress({ ...late, leaseToken: second.token, artifact: STOREFRONT_IMAGE }, { signal });
+}
+
+async function failBuild(client: CandorClient, signal: AbortSignal): Promise<void> {
+  const { token } = await requestBuild(client, 'demo-staging/preview/wishlist', 'c41be02', signal);
+  const detail = "src/wishlist.ts(41,7): error TS2322: Type 'string' is not assignable to type 'Price'.";
+  await client.reportProgress({ leaseToken: token, outcome: 'FAILED', owner: 'USER', detail }, { signal });
+}
+
+async function requestBuild(client: CandorClient, deploymentId: string, source: string, signal: AbortSignal) {
+  const { revision } = await client.recordIntent({ deploymentId, source, work: ['BUILD'] }, { signal });
+  return claimBuild(client, { deploymentId, revision, worker: 'builder-1', leaseSeconds: 3 }, signal);
+}
+
+async function claimBuild(
+  client: CandorClient,
+  claim: { deploymentId: string; revision: number; worker: string; leaseSeconds?: number },
+  signal: AbortSignal,
+) {
+  for (;;) {
+    const lease = await client.claimWork({ ...claim, kind: 'BUILD' }, { signal });
+    if (lease) return lease;
+    await pause(POLL_MS, signal);
+  }
+}

@@ -1,0 +1,58 @@
+import { randomBytes } from 'node:crypto';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { textSetting } from '#host/settings-readers';
+import { VERSION } from '#host/version';
+import type { StartOptions } from '../commands/start.js';
+import { paint } from '../output/colour.js';
+import { note, oneLine, outliveClosedOutput, print } from '../output/print.js';
+import { serve } from '../server/serve.js';
+import { usageError } from '../shell/failure.js';
+import { shutdownSignal } from '../shell/shutdown.js';
+import { findOwnCluster, observeOwnCluster } from './own-cluster.js';
+import { LocalServer } from './local-server.js';
+import { DEMO_SETTINGS, playDemo } from './demo.js';
+
+export async function start(options: StartOptions): Promise<void> {
+  if (options.demo && (options.kubeconfig ?? options.context)) {
+    throw usageError('give either --demo or a kubeconfig, not both');
+  }
+  outliveClosedOutput();
+  const signal = shutdownSignal();
+  const cluster = options.demo ? null : await findOwnCluster(options);
+  const scratch = cluster ? null : mkdtempSync(join(tmpdir(), 'candor-demo-'));
+  // A token of this run alone, so that every start can print a link that signs in.
+  const token = textSetting(process.env, 'CANDOR_ADMIN_TOKEN') ?? randomBytes(24).toString('base64url');
+  const env = {
+    CANDOR_LOG_LEVEL: 'warn',
+    CANDOR_LOG_FORMAT: 'text',
+    ...(scratch && DEMO_SETTINGS),
+    ...process.env,
+    ...(scratch && { CANDOR_DATA_DIR: scratch }),
+    CANDOR_ADMIN_TOKEN: token,
+  };
+  note(`Starting Candor ${VERSION}...`);
+  try {
+    const server = await serve(env);
+    try {
+      const local = new LocalServer(server.url, token, env);
+      const subject = cluster
+        ? `Observing the context "${oneLine(cluster.context)}", read-only. Add --demo to play a recording instead.`
+        : `${options.demo ? 'Playing' : 'Found no kubeconfig context, so playing'} a recording of a real cluster.`;
+      greet(subject, server.url, token);
+      await (cluster ? observeOwnCluster(local, cluster, signal) : playDemo(local, signal));
+    } finally {
+      await server.close();
+    }
+  } finally {
+    if (scratch) rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+function greet(subject: string, url: string, token: string): void {
+  print(`\n${subject}\n`);
+  print(`  Console   ${paint('bold', `${url}/#token=${encodeURIComponent(token)}`)}`);
+  print(`  Terminal  CANDOR_URL=${url} CANDOR_TOKEN=${token} npx --no candor status\n`);
+  print('Press Ctrl-C to stop.');
+}
