@@ -97,11 +97,16 @@ function trimmed(object) {
 function record(watched, startedAt, lines) {
   const root = `/${watched.group ? 'apis' : 'api'}/${apiVersionOf(watched)}`;
   const scope = watched.namespace ? `/namespaces/${watched.namespace}` : '';
-  const query = new URLSearchParams({ watch: 'true', fieldSelector: watched.fieldSelector ?? '' });
+  const query = new URLSearchParams({
+    watch: 'true',
+    resourceVersion: '0',
+    fieldSelector: watched.fieldSelector ?? '',
+  });
   const path = `${root}${scope}/${watched.plural}?${query}`;
   const watch = spawn('kubectl', ['--kubeconfig', kubeconfig, 'get', '--raw', path]);
   createInterface(watch.stdout).on('line', (line) => {
     const { type, object } = JSON.parse(line);
+    if (type === 'ERROR') throw new Error(`${path}: ${object.message}`);
     const { namespace } = object.metadata;
     if (namespace && !namespaces.has(namespace) && !watched.namespace) return;
     const timestamp = new Date(Math.max(Date.now(), startedAt)).toISOString();

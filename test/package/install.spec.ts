@@ -1,0 +1,119 @@
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { afterAll, describe, expect, it } from '@jest/globals';
+import { eventually } from '../support/eventually.js';
+import { startFakeKubernetes } from '../support/fake-kubernetes.js';
+import { runningDeployment } from '../support/fake-kubernetes-objects.js';
+
+const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+const INSTALL_BACKSTOP_MS = 600_000;
+const INSTALL = ['install', '--global', '--prefer-offline', '--no-audit', '--no-fund'];
+const folder = mkdtempSync(join(tmpdir(), 'candor-package-'));
+afterAll(() => rmSync(folder, { recursive: true, force: true }), INSTALL_BACKSTOP_MS);
+
+/** Without the developer's Candor settings, or those that `npm run` adds for the checkout. */
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(
+    ([name]) => !/^(CANDOR_|npm_(package|lifecycle|config_local_prefix))/.test(name),
+  ),
+);
+
+async function run(command: string, args: string[], { cwd = folder, settings = {} } = {}) {
+  return (await promisify(execFile)(command, args, { cwd, env: { ...env, ...settings } })).stdout;
+}
+
+/** A repository of the working tree as it is now, committed or not. */
+async function repositoryOfSources() {
+  const repository = join(folder, 'repository');
+  const listed = await run('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], {
+    cwd: ROOT,
+  });
+  for (const file of listed.split('\0')) {
+    if (file && existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(repository, file));
+  }
+  const identity = [
+    '-c',
+    'user.name=test',
+    '-c',
+    'user.email=test@example.com',
+    '-c',
+    'commit.gpgsign=false',
+  ];
+  for (const args of [
+    ['init'],
+    ['add', '--all'],
+    [...identity, 'commit', '--quiet', '--message', 'Sources'],
+  ]) {
+    await run('git', args, { cwd: repository });
+  }
+  return repository;
+}
+
+async function expectWorkingInstall(name: string, ...what: string[]) {
+  const prefix = join(folder, name);
+  mkdirSync(prefix);
+  await run('npm', [...INSTALL, '--prefix', prefix, ...what]);
+  const candor = join(prefix, 'bin', 'candor');
+  const stops: (() => unknown)[] = [];
+  const start = (args: string[], settings: object) => {
+    const child = spawn(candor, args, { cwd: folder, env: { ...env, ...settings } });
+    const closed = once(child, 'close');
+    stops.push(() => (child.kill(), closed));
+    let output = '';
+    for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += chunk));
+    return () => output;
+  };
+  try {
+    const kubernetes = await startFakeKubernetes();
+    stops.push(() => kubernetes.stop());
+    kubernetes.put(...runningDeployment('shop', 'web').objects);
+
+    const output = start(['serve'], { CANDOR_PORT: '0', CANDOR_DATA_DIR: join(prefix, 'data') });
+    await eventually(() => expect(output()).toMatch(/listening on \S+\n/));
+    const CANDOR_URL = /listening on (\S+)/.exec(output())![1];
+    const settings = { CANDOR_URL, CANDOR_TOKEN: /CANDOR_TOKEN=(\S+)/.exec(output())![1] };
+    const json = async (...args: string[]) =>
+      JSON.parse(await run(candor, [...args, '--json'], { settings }));
+
+    const { token } = await json('cluster', 'add', 'prod');
+    start(['agent', '--cluster', 'prod', '--kubeconfig', kubernetes.kubeconfig], {
+      CANDOR_URL,
+      CANDOR_TOKEN: token,
+    });
+    await eventually(
+      async () => expect(await json('status', 'prod/shop/web')).toMatchObject({ phase: 'RUNNING' }),
+      {
+        intervalMs: 500,
+      },
+    );
+    expect(await (await fetch(CANDOR_URL)).text()).toContain('<script');
+    expect(existsSync(join(prefix, 'lib/node_modules/candor/demo/platform.watch.jsonl.gz'))).toBe(true);
+  } finally {
+    for (const stop of stops.reverse()) await stop();
+  }
+}
+
+describe('installed outside the checkout, the server and the agent do their job', () => {
+  it.concurrent(
+    'from npm pack',
+    async () => {
+      const packed = await run('npm', ['pack', '--json', '--pack-destination', folder], { cwd: ROOT });
+      await expectWorkingInstall('packed', join(folder, JSON.parse(packed)[0].filename));
+    },
+    INSTALL_BACKSTOP_MS,
+  );
+
+  it.concurrent(
+    'from a git URL',
+    async () => {
+      const url = `git+${pathToFileURL(await repositoryOfSources())}`;
+      await expectWorkingInstall('cloned', '--install-links', url);
+    },
+    INSTALL_BACKSTOP_MS,
+  );
+});
