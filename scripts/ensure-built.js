@@ -2,7 +2,7 @@
 // It runs before anything is installed, on whichever Node.js the machine has, so it uses only built-in modules.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -62,7 +62,9 @@ function ensure(part, inputs, outputs) {
 
 // Our own install runs `prepare`, and so this script, again.
 if (!process.env.CANDOR_INSTALLING) {
-  if (!isInstalled()) {
+  // Installing would empty a linked node_modules, which belongs to another checkout.
+  const linked = lstatSync('node_modules', { throwIfNoEntry: false })?.isSymbolicLink();
+  if (!linked && !isInstalled()) {
     console.error('Installing dependencies...');
     process.env.CANDOR_INSTALLING = '1';
     npm(existsSync('package-lock.json') ? 'ci' : 'install', '--include=dev', '--no-audit', '--no-fund');

@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { isDeploymentName, isSlug } from '#domain/identifiers';
 import type { DeploymentReport } from '#domain/observations/report';
 import { printable } from '#domain/text/printable';
 import { CandorApiError } from '#sdk/errors';
@@ -18,6 +19,11 @@ interface Refusal {
 
 const isRefusal = (error: unknown): error is CandorApiError =>
   error instanceof CandorApiError && ['BAD_USER_INPUT', 'LIMIT_EXCEEDED', 'INTERNAL'].includes(error.code);
+
+function isValidKey(key: string): boolean {
+  const [namespace = '', ...name] = key.split('/');
+  return isSlug(namespace) && isDeploymentName(name.join('/'));
+}
 
 /** Delivers an epoch's reports, so that one which the server refuses holds up no other. */
 export class Courier {
@@ -42,7 +48,7 @@ export class Courier {
   }
 
   async deliverRemovals(keys: string[], reading: Reading): Promise<void> {
-    const known = keys.filter((key) => !this.unnameable.delete(key));
+    const known = keys.filter((key) => !this.unnameable.delete(key) && isValidKey(key));
     for (const key of keys) {
       this.refused.delete(key);
       this.warned.delete(key);

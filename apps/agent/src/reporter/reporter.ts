@@ -24,8 +24,10 @@ export interface ReporterOptions {
   onTenure: (signal: AbortSignal) => void;
 }
 
-const reasonOf = (error: unknown): string | undefined =>
-  error instanceof CandorApiError ? error.reason : undefined;
+/** The server has lost what we told it, as after a restore from a backup. */
+const FORGOTTEN = ['UNKNOWN_EPOCH', 'NO_SNAPSHOT'];
+
+const reasonOf = (error: unknown): string => (error instanceof CandorApiError && error.reason) || '';
 
 /** Keeps the server's picture of one cluster equal to the source's view, across epochs. */
 export class Reporter {
@@ -61,7 +63,7 @@ export class Reporter {
         } catch (error) {
           if (signal.aborted) return;
           if (reasonOf(error) === 'FENCED') await this.standBy(signal);
-          else if (error instanceof ResyncNeeded || reasonOf(error) === 'UNKNOWN_EPOCH') {
+          else if (error instanceof ResyncNeeded || FORGOTTEN.includes(reasonOf(error))) {
             logger.info({ why: (error as Error).message }, 'Starting a new epoch');
             await pause(source.roundMs / 10, signal);
           } else throw error;

@@ -48,7 +48,7 @@ export async function observeOwnCluster(
       );
     } catch (error) {
       // Local clusters are often made anew under one name, and each keeps its own history.
-      if (!(error instanceof CandorApiError && error.code === 'CONFLICT')) throw error;
+      if (!(error instanceof CandorApiError && error.reason === 'NAME_TAKEN')) throw error;
       note(`The name ${cluster} belongs to an earlier cluster, so this one is ${name}-${count + 1}.`);
     }
   }
