@@ -1,4 +1,5 @@
 import type { Coverage } from '#domain/observations/report';
+import type { Instant } from '#domain/time';
 import type { ClusterView } from '#kubernetes/cluster-view';
 import type { Bell } from './bell.js';
 
@@ -12,6 +13,8 @@ export interface Proof {
   identity: SourceIdentity;
   /** By `performance.now()`. Every change up to this instant is in the view. */
   at: number;
+  /** The same instant, to compare with the times that Kubernetes writes. */
+  clusterTime: Instant;
 }
 
 /** Where the agent's evidence comes from: a cluster, or a file. */

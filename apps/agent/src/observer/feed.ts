@@ -16,7 +16,7 @@ export type FeedState =
   | { is: 'read'; provenAt: number }
   /** The cluster serves no such kind. */
   | { is: 'absent' }
-  | { is: 'blind'; cause: 'FORBIDDEN' | 'UNREADABLE'; detail: string };
+  | { is: 'blind'; detail: string };
 
 export interface FeedContext {
   api: KubernetesApi;
@@ -119,7 +119,7 @@ export class Feed {
     if (error.status === 404 && this.wanted.optional) {
       if (this.state.is !== 'absent') sinkFor(this.kind, this.namespace).listed(new Set());
       this.become({ is: 'absent' });
-    } else this.become({ is: 'blind', cause: error.status === 403 ? 'FORBIDDEN' : 'UNREADABLE', detail });
+    } else this.become({ is: 'blind', detail });
   }
 
   private become(state: FeedState): void {

@@ -74,7 +74,8 @@ export class Observer implements Source {
     }
     const probeCovers = this.probedAt + ROUNDS_PER_PROBE_PROOF * Math.max(this.roundMs, FIRST_ROUND_MS);
     const at = readThrough === Infinity ? refusedAt : Math.min(readThrough, probeCovers);
-    return this.identity && { identity: this.identity, at };
+    const clusterTime = Math.floor(Date.now() - (performance.now() - at));
+    return this.identity && { identity: this.identity, at, clusterTime };
   }
 
   problem(): string | null {
@@ -142,19 +143,19 @@ export class Observer implements Source {
     if (state.is === 'blind') {
       this.options.logger.warn({ kind, namespace, why: state.detail }, 'Cannot list a kind');
     }
-    const spots = this.feeds.flatMap(({ kind, namespace, state }) => {
+    const unlisted = this.feeds.flatMap(({ kind, namespace, state }) => {
       if (state.is !== 'blind') return [];
       const detail = printable(redact(state.detail).slice(0, DETAIL_LIMIT_CHARS));
-      return { kind, namespace, cause: state.cause, detail };
+      return { kind, namespace, detail };
     });
     const coverage: Coverage = {
       namespaces: this.options.namespaces,
       kinds: [...new Set(this.feeds.map((feed) => feed.kind))],
-      unlisted: spots.map(({ cause, ...spot }) => spot),
+      unlisted,
     };
     if (JSON.stringify(coverage) !== JSON.stringify(this.coverage)) {
       this.coverage = coverage;
-      this.view.setBlindSpots(spots);
+      this.view.setBlindSpots(unlisted);
     }
     this.bell.ring();
   }

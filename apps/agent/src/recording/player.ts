@@ -1,5 +1,6 @@
 import type { Coverage } from '#domain/observations/report';
 import { ClusterView } from '#kubernetes/cluster-view';
+import { viewOfDump } from '#kubernetes/dump';
 import { kindName, WATCHED_KINDS } from '#kubernetes/kinds';
 import { pause } from '#sdk/pause';
 import { Bell } from '../bell.js';
@@ -11,54 +12,57 @@ import { shiftTimes } from './timestamps.js';
 /** One identity for every file: a recording can follow another, and can never take a real cluster's name. */
 const IDENTITY = { clusterUid: 'recording', recording: true };
 
-const kindOf = ({ apiVersion = '', kind = '' }: KubernetesObject): string =>
-  kindName({ kind, group: apiVersion.split('/').at(-2) ?? '' });
+const kindOf = ({ apiVersion, kind = '' }: KubernetesObject): string =>
+  kindName({ kind, group: String(apiVersion).split('/').at(-2) ?? '' });
+
+function isCovered({ kind, metadata }: KubernetesObject, namespaces: string[] | null): boolean {
+  return !namespaces || !metadata?.namespace || kind === 'Lease' || namespaces.includes(metadata.namespace);
+}
 
 /** Plays a file into a view at its own pace, as if it were happening now, and then holds its last state. */
 export class Player implements Source {
-  readonly view = new ClusterView();
+  readonly view: ClusterView;
   readonly bell = new Bell();
   readonly coverage: Coverage;
   roundMs = FIRST_ROUND_MS;
   private readonly events: RecordedEvent[];
   private readonly played = new Map<string, KubernetesObject>();
-  private provenAt: number | null = null;
+  private readonly began = performance.now();
+  private readonly startsAt: number;
+  private readonly endsAt: number;
+  private readonly shiftMs: number;
+  private latest: Proof | null = null;
 
-  constructor(
-    private readonly recording: Recording,
-    namespaces: string[] | null,
-  ) {
-    this.events = recording.events.filter(({ object }) => {
-      const namespace = object.metadata?.namespace;
-      return !namespaces || !namespace || object.kind === 'Lease' || namespaces.includes(namespace);
-    });
-    const present = new Set(recording.events.map(({ object }) => kindOf(object)));
-    const kinds = new Set([...WATCHED_KINDS.map(({ kind }) => kind), ...present]);
-    this.coverage = { namespaces, kinds: [...kinds], unlisted: [] };
-    if (!recording.isDump) return;
-    const missing = WATCHED_KINDS.filter(({ kind, optional }) => !optional && !present.has(kind));
-    this.view.setBlindSpots(missing.map(({ kind }) => ({ kind, namespace: null, cause: 'NOT_IN_INPUT' })));
+  constructor({ events, isDump }: Recording, namespaces: string[] | null) {
+    this.startsAt = events[0]?.at ?? 0;
+    this.endsAt = events.at(-1)?.at ?? 0;
+    // What a dump says of the past stays true, so its times move only when they lie ahead of our clock.
+    this.shiftMs = Math.min(Date.now() - this.startsAt, isDump ? 0 : Infinity);
+    const kinds = [...WATCHED_KINDS.map(({ kind }) => kind), ...events.map(({ object }) => kindOf(object))];
+    this.coverage = { namespaces, kinds: [...new Set(kinds)], unlisted: [] };
+    const covered = events.filter(({ object }) => isCovered(object, namespaces));
+    this.events = isDump ? [] : covered;
+    if (isDump) for (const event of covered) this.remember(event);
+    this.view = isDump ? viewOfDump(this.objects()) : new ClusterView();
   }
 
   async run(signal: AbortSignal): Promise<void> {
-    const startsAt = this.events[0]?.at ?? 0;
-    const endsAt = this.events.at(-1)?.at ?? 0;
-    const began = performance.now();
-    // What a dump says of the past stays true, so its times move only when they lie ahead of our clock.
-    const shiftMs = Math.min(Date.now() - startsAt, this.recording.isDump ? 0 : Infinity);
     for (let next = 0; !signal.aborted;) {
-      const now = performance.now();
-      const position = startsAt + now - began;
-      for (let event; (event = this.events[next]) && event.at <= position; next++) this.play(event, shiftMs);
-      if (next === this.events.length) this.renewLeases(Date.now() - (endsAt + shiftMs));
-      this.provenAt = now;
+      const at = performance.now();
+      const position = Math.floor(this.startsAt + at - this.began);
+      for (let event; (event = this.events[next]) && event.at <= position; next++) {
+        if (event.deleted) this.view.remove(this.remember(event));
+        else this.view.upsert(this.remember(event));
+      }
+      // The cluster's time stops with the file, or every node would soon look dead.
+      this.latest = { identity: IDENTITY, at, clusterTime: Math.min(position, this.endsAt) + this.shiftMs };
       this.bell.ring();
       await pause(Math.min(this.roundMs, (this.events[next]?.at ?? Infinity) - position), signal);
     }
   }
 
   proof(): Proof | null {
-    return this.provenAt === null ? null : { identity: IDENTITY, at: this.provenAt };
+    return this.latest;
   }
 
   problem(): null {
@@ -69,22 +73,11 @@ export class Player implements Source {
     return [...this.played.values()];
   }
 
-  private play({ object, deleted }: RecordedEvent, shiftMs: number): void {
-    const shifted = shiftMs === 0 ? object : shiftTimes(object, shiftMs);
+  private remember({ object, deleted }: RecordedEvent): KubernetesObject {
+    const shifted = this.shiftMs === 0 ? object : shiftTimes(object, this.shiftMs);
     const key = [kindOf(object), object.metadata?.namespace, object.metadata?.name].join('/');
-    if (deleted) {
-      this.played.delete(key);
-      this.view.remove(shifted);
-    } else {
-      this.played.set(key, shifted);
-      this.view.upsert(shifted);
-    }
-  }
-
-  /** Each node's heartbeat stays as old as it was at the end, or every node would soon look dead. */
-  private renewLeases(sinceEndMs: number): void {
-    for (const object of this.played.values()) {
-      if (object.kind === 'Lease') this.view.upsert(shiftTimes(object, sinceEndMs));
-    }
+    if (deleted) this.played.delete(key);
+    else this.played.set(key, shifted);
+    return shifted;
   }
 }

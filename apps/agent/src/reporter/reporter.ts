@@ -6,7 +6,7 @@ import { pause } from '#sdk/pause';
 import { Epoch, ResyncNeeded, SMALL_CALL_TIMEOUT_MS } from './epoch.js';
 import { RegisterAgentDocument } from './reports.generated.js';
 import { ServerClock } from './server-clock.js';
-import { Session, wallTime } from './session.js';
+import { Session } from './session.js';
 import { Uplink } from './uplink.js';
 
 const LONGEST_ROUND_MS = 5000;
@@ -146,6 +146,6 @@ export class Reporter {
   private discardChanges(): void {
     const { source } = this.options;
     const proof = source.proof();
-    if (proof) source.view.takeChanges(wallTime(proof.at));
+    if (proof) source.view.takeChanges(proof.clusterTime);
   }
 }

@@ -3,7 +3,7 @@ import type { Coverage } from '#domain/observations/report';
 import { printable } from '#domain/text/printable';
 import { redact } from '#domain/text/redact';
 import { formatDuration } from '#domain/time';
-import { FIRST_ROUND_MS, type Source } from '../source.js';
+import { FIRST_ROUND_MS, type Proof, type Source } from '../source.js';
 import { keyOf, pack, type Report } from './batches.js';
 import { Courier } from './courier.js';
 import { type Epoch, ResyncNeeded } from './epoch.js';
@@ -24,11 +24,6 @@ export interface SessionContext {
   onConfirmed: (provenAt: number) => void;
 }
 
-/** The view compares this with times that Kubernetes wrote, so it stands still while the proof does. */
-export function wallTime(at: number): number {
-  return Math.floor(Date.now() - (performance.now() - at));
-}
-
 /** The life of one epoch: a snapshot, then changes and confirmations. */
 export class Session {
   private readonly coverage: Coverage;
@@ -46,40 +41,40 @@ export class Session {
     await this.sendSnapshot();
     while (!signal.aborted) {
       // Read before the changes are taken, so that they include all that it proves.
-      const provenAt = this.provenAt();
+      const proof = this.proof();
       if (lostChanges()) throw new ResyncNeeded('the server was away for long');
-      await this.sendChanges(provenAt);
-      if (!lostChanges()) await this.vouch(provenAt);
+      await this.sendChanges(proof);
+      if (!lostChanges()) await this.vouch(proof.at);
       await source.bell.wait(Math.min(source.roundMs, FIRST_ROUND_MS), signal);
     }
   }
 
-  private provenAt(): number {
+  private proof(): Proof {
     const { source } = this.context;
     const proof = source.proof();
     if (!proof || source.coverage !== this.coverage)
       throw new ResyncNeeded('what the agent can read has changed');
-    return proof.at;
+    return proof;
   }
 
   private async sendSnapshot(): Promise<void> {
     const { source, epoch, logger } = this.context;
-    const reading = { provenAt: this.provenAt(), snapshot: true };
-    const now = wallTime(reading.provenAt);
+    const { at, clusterTime } = this.proof();
+    const reading = { provenAt: at, snapshot: true };
     const keys: string[] = [];
     const noted = (report: Report): Report => (keys.push(keyOf(report)), report);
-    await this.courier.deliver(pack(Iterator.from(source.view.snapshot(now)).map(noted)), reading);
+    await this.courier.deliver(pack(Iterator.from(source.view.snapshot(clusterTime)).map(noted)), reading);
     const deployments = keys.filter((key) => !this.courier.unnameable.has(key));
     await epoch.completeSnapshot(this.coverage, deployments, reading);
     logger.info({ deployments: deployments.length }, 'Sent a snapshot');
   }
 
-  private async sendChanges(provenAt: number): Promise<void> {
+  private async sendChanges({ at: provenAt, clusterTime }: Proof): Promise<void> {
     const { view, roundMs } = this.context.source;
     const retryBefore = performance.now() - ROUNDS_BEFORE_RESEND * roundMs;
     for (const { namespace, name } of this.courier.takeRefusedBefore(retryBefore))
       view.resend(namespace, name);
-    const { deployments, pods, removed } = view.takeChanges(wallTime(provenAt));
+    const { deployments, pods, removed } = view.takeChanges(clusterTime);
     if (deployments.length + pods.length + removed.length === 0) return;
     const reading = { provenAt, snapshot: false };
     await this.courier.deliver([...pack(deployments), ...pack(pods)].values(), reading);
@@ -103,7 +98,7 @@ export class Session {
   /** Speaks up before the view turns stale, so that the silence has its true reason from the start. */
   private contactProblem(): string | null {
     const { source, staleAfterMs } = this.context;
-    const ageMs = performance.now() - this.provenAt();
+    const ageMs = performance.now() - this.proof().at;
     const roundMs = Math.max(source.roundMs, FIRST_ROUND_MS);
     const known = ageMs > 1.5 * roundMs ? source.problem() : null;
     const overdue = ageMs > Math.max(2 * roundMs, (2 * staleAfterMs) / 3);

@@ -34,6 +34,7 @@ export const COMMANDS: CommandEntry[] = [
     ['work', 'Run a build or task under a lease', () => import('../commands/work.js')],
   ]),
   ...group('Run:', [
+    ['start', 'Try Candor on your current cluster, or on a recording', () => import('../commands/start.js')],
     ['serve', 'Run the API, projector and console in one process', () => import('../commands/serve.js')],
     ['api', 'Run the API and console alone', () => import('../commands/api.js')],
     ['projector', 'Run the projector alone', () => import('../commands/projector.js')],
