@@ -10,7 +10,7 @@ let server, reporter, stopConfirming;
 const children = [];
 
 beforeAll(async () => {
-  server = await startServer({ env: { CANDOR_STALE_AFTER: '12s' } });
+  server = await startServer({ env: { CANDOR_STALE_AFTER: '12s', CANDOR_WEBHOOK_ALLOW: '127.0.0.1/32' } });
   reporter = await TestReporter.register(server, 'prod');
   await reporter.snapshot([healthyReport(), crashLoopReport({ name: 'worker' })]);
   stopConfirming = reporter.keepConfirming();
