@@ -54,18 +54,18 @@ async function explain(file: string, options: ExplainOptions): Promise<void> {
     note(heading);
     printJson(statuses);
   } else {
-    print([heading, '', ...report(statuses, at)].join('\n'));
+    print([heading, '', ...report(statuses)].join('\n'));
   }
 }
 
-function report(statuses: DeploymentStatus[], at: Instant): string[] {
+function report(statuses: DeploymentStatus[]): string[] {
   const [first, second] = statuses;
   if (!first)
     return ['There is no workload among them. Check the namespace, and the kinds given to kubectl get.'];
-  if (!second) return statusDetail(first, at);
+  if (!second) return statusDetail(first, null);
   const sorted = worstFirst(statuses);
   const advice = sorted
     .filter(({ reason, unknowns }) => reason !== null || unknowns.length > 0)
     .flatMap((status) => ['', `${oneLine(status.id)}  ${verdict(status)}`, ...statusAdvice(status)]);
-  return [...statusTable(sorted, at), ...advice];
+  return [...statusTable(sorted, null), ...advice];
 }

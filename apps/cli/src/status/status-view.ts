@@ -14,21 +14,23 @@ const RESOURCE_LIMIT = 12;
 
 export const inWords = (constant: string): string => constant.toLowerCase().replaceAll('_', ' ');
 
-export const podCount = ({ podsReady, podsWanted }: DeploymentStatus): string | null =>
-  podsWanted === null ? null : `${podsReady ?? 0}/${podsWanted}`;
+/** A run's pods are not meant to become ready, so a count would only alarm. */
+export const podCount = ({ kind, podsReady, podsWanted }: DeploymentStatus): string | null =>
+  podsWanted === null || kind === 'Job' || kind === 'CronJob' ? null : `${podsReady ?? 0}/${podsWanted}`;
 
-export function statusTable(statuses: DeploymentStatus[], now: Instant): string[] {
+/** `now` is null for a dump, which holds no history to give ages and revision numbers a meaning. */
+export function statusTable(statuses: DeploymentStatus[], now: Instant | null): string[] {
   const rows = statuses.map((status): Cell[] => [
     status.id,
     { text: status.phase, colour: stateColour(status.phase) },
     { text: status.health, colour: stateColour(status.health) },
     // A count that is no longer proven must not look like one that is.
     status.freshness === 'STALE' ? '?' : podCount(status),
-    revisions(status),
-    formatAge(status.since, now),
+    ...(now === null ? [] : [revisions(status), formatAge(status.since, now)]),
     [status.reason, status.lastKnownPhase && `(was ${status.lastKnownPhase})`].filter(Boolean).join(' '),
   ]);
-  return formatTable(['DEPLOYMENT', 'PHASE', 'HEALTH', 'READY', 'REVISION', 'SINCE', 'REASON'], rows);
+  const history = now === null ? [] : ['REVISION', 'SINCE'];
+  return formatTable(['DEPLOYMENT', 'PHASE', 'HEALTH', 'READY', ...history, 'REASON'], rows);
 }
 
 export const worstFirst = (statuses: DeploymentStatus[]): DeploymentStatus[] =>
@@ -58,12 +60,16 @@ export function podTable(pods: PodStatus[], now: Instant): string[] {
 }
 
 /** One deployment in full: the verdict, what to do, and the evidence. */
-export function statusDetail(status: DeploymentStatus, now: Instant): string[] {
+export function statusDetail(status: DeploymentStatus, now: Instant | null): string[] {
   return [
     `${paint('bold', oneLine(status.id))}  ${verdict(status)}`,
     `  ${oneLine(status.message)}`,
     '',
-    ...formatFields([...adviceFields(status), ...evidenceFields(status, now)]),
+    ...formatFields([
+      ...adviceFields(status),
+      ...servingFields(status),
+      ...(now === null ? [] : historyFields(status, now)),
+    ]),
   ];
 }
 
@@ -94,7 +100,7 @@ function adviceFields(status: DeploymentStatus): Field[] {
   return [
     ['Next', nextAction],
     ['Whose move', nextActionOwner && (nextActionOwner === 'USER' ? "the app's team" : 'the platform team')],
-    ['Retry', retrySafe !== null && (retrySafe ? 'safe' : 'not safe, or no use, until the cause is fixed')],
+    ['Retry', retrySafe !== null && (retrySafe ? 'safe' : 'not safe')],
     ['Not known', status.unknowns.join('\n')],
     ['Log', status.logUrl],
     ['Expected', operator?.expectedEvidence],
@@ -103,36 +109,31 @@ function adviceFields(status: DeploymentStatus): Field[] {
   ];
 }
 
-function evidenceFields(status: DeploymentStatus, now: Instant): Field[] {
-  const { operator, observedAt, unaccountedChange: change } = status;
+function servingFields(status: DeploymentStatus): Field[] {
   const pods = podCount(status);
-  const stale = status.freshness === 'STALE';
+  const when = status.freshness === 'STALE' ? ', when last seen' : '';
+  const conditions = status.conditions.map(({ reason, pods }) => (pods > 0 ? `${reason} ×${pods}` : reason));
   return [
     ['Health', status.health],
+    ['Pods', pods && `${pods} ready, ${status.podsTotal ?? 0} in all${when}`],
+    ['Conditions', conditions.join(', ')],
+    ['Resources', resourceLines(status).join('\n')],
+  ];
+}
+
+function historyFields(status: DeploymentStatus, now: Instant): Field[] {
+  const { operator, observedAt, freshness, unaccountedChange: change } = status;
+  const manager = change?.manager ? `, by ${change.manager}` : '';
+  return [
     ['Last known', status.lastKnownPhase],
     ['Since', `${formatTime(status.since)} (${formatAge(status.since, now)})`],
     ['Revision', revisions(status)],
-    ['Pods', pods && `${pods} ready, ${status.podsTotal ?? 0} in all${stale ? ', when last seen' : ''}`],
-    [
-      'Conditions',
-      status.conditions.map(({ reason, pods }) => (pods > 0 ? `${reason} ×${pods}` : reason)).join(', '),
-    ],
-    ['Resources', resourceLines(status).join('\n')],
     ['Stack', status.stack],
     ['Worker', operator?.leaseHolder && `${operator.leaseHolder}, attempt ${operator.attempt ?? 1}`],
-    [
-      'Changed',
-      change &&
-        `outside any intent at ${formatTime(change.at)}${change.manager ? `, by ${change.manager}` : ''}`,
-    ],
+    ['Changed', change && `outside any intent at ${formatTime(change.at)}${manager}`],
     ['Repair', status.repairSuspended && 'suspended'],
     ['Removed', status.removed && 'it has left the lists, and its history stays'],
-    [
-      'Evidence',
-      observedAt
-        ? `${stale ? 'stale' : 'fresh'}, ${formatAge(observedAt, now)} old`
-        : 'none from the cluster yet',
-    ],
+    ['Evidence', observedAt && `${inWords(freshness)}, ${formatAge(observedAt, now)} old`],
   ];
 }
 

@@ -53,8 +53,8 @@ async function redraw(client: CandorClient, filter: DeploymentFilter): Promise<v
   const body = (): string[] => {
     const statuses = worstFirst([...watch.statuses.values()]);
     if (!statuses[0]) return ['Nothing to show yet.'];
-    // The detail's "Evidence" line would age on screen: only changes are pushed, not each confirmation.
-    if (filter.ids) return statusDetail(statuses[0], Date.now()).slice(0, -1);
+    // Only changes are pushed, not each confirmation, so the age of the evidence is not known here.
+    if (filter.ids) return statusDetail({ ...statuses[0], observedAt: null }, Date.now());
     return [
       phaseSummary(statuses),
       '',
