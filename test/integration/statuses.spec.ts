@@ -17,12 +17,12 @@ const LIST = `query ($filter: DeploymentFilter, $order: DeploymentOrder, $first:
 const list = async (variables) => (await server.graphql(LIST, variables)).page;
 const phases = async (cluster, { cursor }) =>
   (await list({ filter: { cluster }, atLeast: cursor })).nodes.map(({ name, phase }) => `${name} ${phase}`);
-const countEvents = async (cluster) =>
-  (
-    await server.graphql('query ($cluster: String) { events(filter: {cluster: $cluster}) { totalCount } }', {
-      cluster,
-    })
-  ).events.totalCount;
+const agentEvents = async (cluster) => {
+  const query =
+    'query ($cluster: String) { events(filter: {cluster: $cluster}) { nodes { type actor { kind } } } }';
+  const { nodes } = (await server.graphql(query, { cluster })).events;
+  return nodes.filter(({ actor }) => actor.kind === 'AGENT').map(({ type }) => type);
+};
 
 describe('reading a cluster', () => {
   let atLeast;
@@ -172,10 +172,9 @@ describe("an agent's reports", () => {
     const agent = await TestReporter.register(server, 'repeat');
     await agent.snapshot(reports);
     expect((await agent.report(reports, { sequence: 1 })).appended).toBe(0);
-    const before = await countEvents('repeat');
+    const before = await agentEvents('repeat');
     await (await TestReporter.register(server, 'repeat')).snapshot(reports);
-    const registrationAndSnapshotEnd = 2;
-    expect(await countEvents('repeat')).toBe(before + registrationAndSnapshotEnd);
+    expect(await agentEvents('repeat')).toEqual([...before, 'AgentRegistered', 'SnapshotCompleted']);
   });
 
   it('are fenced by a newer agent', async () => {
@@ -238,12 +237,12 @@ describe("an agent's reports", () => {
     ['one deployment twice', [healthyReport(), healthyReport()], /twice/],
   ])('store nothing of a report with %s', async (_, deployments, message) => {
     const agent = await TestReporter.register(server, 'bad');
-    const before = await countEvents('bad');
+    const before = await agentEvents('bad');
     await expect(agent.report(deployments)).rejects.toMatchObject({
       code: 'BAD_USER_INPUT',
       message: expect.stringMatching(message),
     });
-    expect(await countEvents('bad')).toBe(before);
+    expect(await agentEvents('bad')).toEqual(before);
   });
 
   it('cannot take the name of another cluster until that one is retired', async () => {
