@@ -70,7 +70,7 @@ const dump = file('dump.json', JSON.stringify({ kind: 'List', items: web.objects
 describe('candor agent', () => {
   it.concurrent('reports a dump, keeps confirming it, serves probes and stops cleanly', async () => {
     const agent = await agentOf('dump', { from: dump, env: { CANDOR_HEALTH_PORT: '0' } });
-    const first = await until('dump/shop/web', { phase: 'RUNNING' });
+    const first = await until('dump/shop/web', { phase: 'RUNNING', observedAt: expect.any(String) });
     await until('dump/shop/web', {
       phase: 'RUNNING',
       observedAt: expect.not.stringMatching(first.observedAt),

@@ -2,10 +2,10 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { eventually } from '../../support/eventually.js';
 import { crashLooping, runningDeployment } from '../../support/fake-kubernetes-objects.js';
 import { startServer, type TestServer } from '../../support/server.js';
-import { refusal, SHORT_STALE_LIMIT, withRig } from './rig.js';
+import { refusal, SHORT_LIMITS, withRig } from './rig.js';
 
 let server: TestServer;
-beforeAll(async () => void (server = await startServer({ env: SHORT_STALE_LIMIT })));
+beforeAll(async () => void (server = await startServer({ env: SHORT_LIMITS })));
 afterAll(() => server.stop());
 
 const scenario = (name: string, test: Parameters<typeof withRig>[1]) =>

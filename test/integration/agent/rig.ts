@@ -8,7 +8,11 @@ import { startFakeKubernetes, type FakeRequest } from '../../support/fake-kubern
 import { runningDeployment } from '../../support/fake-kubernetes-objects.js';
 import type { TestServer } from '../../support/server.js';
 
-export const SHORT_STALE_LIMIT = { CANDOR_STALE_AFTER: '4s' };
+export const SHORT_LIMITS = {
+  CANDOR_STALE_AFTER: '4s',
+  CANDOR_DEADLINE_SETTLE: '1s',
+  CANDOR_DEADLINE_GRACE: '1s',
+};
 const STATUS = `query ($id: ID!) { deploymentStatus(id: $id) { phase reason lastKnownPhase podsTotal podsReady } }`;
 
 export const refusal = (code: string, reason?: string) =>

@@ -10,8 +10,8 @@ const STOREFRONT_IMAGE = 'registry.example.com/storefront:2.5.0';
 const EDGE_SPEAKS_FOR_MS = 5000;
 const POLL_MS = 200;
 
-/** Halves the wait for the silent cluster to show. */
-export const DEMO_SETTINGS = { CANDOR_STALE_AFTER: '15s' };
+/** The silent cluster shows in half the time, and a throw-away database needs no warning. */
+export const DEMO_SETTINGS = { CANDOR_STALE_AFTER: '15s', CANDOR_LOG_LEVEL: 'error' };
 
 /** The clusters' part is recorded, as demo/README.md tells. The pipeline and its workers act live, in step with it. */
 export async function playDemo(server: LocalServer, outer: AbortSignal): Promise<void> {
