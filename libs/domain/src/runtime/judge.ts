@@ -1,11 +1,12 @@
 import type { SupportObservation } from '../observations/resource.js';
+import { STAGES } from '../status/vocabulary.js';
 import type { Instant } from '../time.js';
 import { findBlindness } from './blind-spots.js';
 import { Clock, type Context } from './context.js';
 import type { Deadlines } from './deadlines.js';
 import { type Finding, finding, isProven, worstFinding } from './finding.js';
 import { judgeReadiness } from './resource-rules.js';
-import type { Runtime } from './runtime.js';
+import type { RevisionMemory, Runtime } from './runtime.js';
 import { summarize, type SupportVerdict } from './summary.js';
 import { isWorkload, type TrackedResource, type TrackedWorkload } from './tracked-resource.js';
 import type { RuntimeVerdict } from './verdict.js';
@@ -42,7 +43,7 @@ export function judgeRuntime(
 
   const workloads = tracked.map((workload) => judgeWorkload(workload, contextFor([workload])));
   const [first = NO_WORKLOAD, ...others] = workloads.map((verdict) => verdict.finding);
-  const ofWorkloads = worstFinding(first, others);
+  const ofWorkloads = withSteadyStage(worstFinding(first, others), revision);
   const shared = contextFor(tracked);
   const supports = runtime.resources.filter(isSupport).map((each) => judgeSupport(each, ofWorkloads, shared));
   const blind = findBlindness(runtime);
@@ -51,6 +52,15 @@ export function judgeRuntime(
   if (decisive.phase === 'STOPPED') revision.wasRunning = false;
   if (decisive.phase === 'RUNNING') revision.wasRunning = true;
   return summarize({ runtime, decisive, workloads, supports, blind, nextDeadline: clock.next });
+}
+
+/** Each pod of a rollout passes through every stage. The revision passes through them once. */
+function withSteadyStage(result: Finding, revision: RevisionMemory): Finding {
+  const { phase, stage, reason } = result;
+  if (phase !== 'STARTING' || reason !== null || stage === null || stage === 'ROUTE' || revision.wasRunning)
+    return result;
+  if (STAGES.indexOf(stage) > STAGES.indexOf(revision.reached)) revision.reached = stage;
+  return { ...result, stage: revision.reached };
 }
 
 const oldestFirst = (a: TrackedWorkload, b: TrackedWorkload): number =>

@@ -14,6 +14,8 @@ export interface Obstacle {
   limitMs: number | null;
   /** It fails the revision now, whatever the time. */
   fatal?: boolean;
+  /** A pod that was ready no longer is. */
+  lapse?: boolean;
   rawText?: string | null;
   pod?: { uid: string; eventId: string };
 }

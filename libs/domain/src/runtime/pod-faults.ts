@@ -48,7 +48,12 @@ export function podFault({ workload, census, context }: Subject): Finding | unde
   const { faults } = context.runtime.revision;
   const { uid } = workload.resource;
   const shown = faults[uid];
-  const seen = worstFault(census.obstacles, context);
+  // Whether a lapse is only a blip can be waited out while another pod is ready, and no longer.
+  const shownAtOnce = (each: Obstacle): Obstacle => (each.lapse ? { ...each, showsAt: 0 } : each);
+  const seen = worstFault(
+    census.current.ready > 0 ? census.obstacles : census.obstacles.map(shownAtOnce),
+    context,
+  );
   const obstacle = seen ? continued(described(seen, context), shown) : outlasting(shown, census, context);
   if (!obstacle) {
     delete faults[uid];

@@ -3,7 +3,7 @@ import type { Context } from './context.js';
 import type { DeadlineName } from './deadlines.js';
 import type { Obstacle } from './obstacle.js';
 import { isExitReason, POD_REASONS, type PodReason } from './pod-cause.js';
-import { STABLE_RUN_MS, type Step, type TrackedPod } from './tracked-pod.js';
+import { BLIP_MS, STABLE_RUN_MS, type Step, type TrackedPod } from './tracked-pod.js';
 
 export type PodStanding =
   | { settled: true }
@@ -39,7 +39,8 @@ export function judgePod(tracked: TrackedPod, settleMs: number, context: Context
     const allUp = pod.containers.every(
       ({ state, role }) => state === (role === 'init' ? 'terminated' : 'running'),
     );
-    const recovered = tracked.cause && allUp && clock.hasPassed(restartedAt + recoveryMs);
+    const recovered =
+      tracked.cause && pod.phase === 'Running' && allUp && clock.hasPassed(restartedAt + recoveryMs);
     const obstacle =
       (recovered ? undefined : causeObstacle(tracked, context)) ?? waitObstacle(tracked, context);
     return { settled: false, serving: false, obstacle };
@@ -99,12 +100,14 @@ function waitObstacle(tracked: TrackedPod, context: Context): Obstacle {
 function readinessObstacle(tracked: TrackedPod, { deadlines, wasRunning }: Context): Obstacle {
   const { since, relapsed, pod } = tracked;
   const { probeDelayMs = 0, startupBudgetMs = 0 } = pod;
+  const lapse = relapsed && wasRunning;
   const patienceMs = deadlines.grace + (wasRunning ? Math.max(probeDelayMs, startupBudgetMs) : probeDelayMs);
   return {
     stage: 'READINESS',
     reason: 'READINESS_FAILED',
     since,
-    showsAt: relapsed && wasRunning ? since : since + patienceMs,
+    showsAt: since + (lapse ? (pod.ready ? 0 : BLIP_MS) : patienceMs),
+    lapse,
     limitMs: Math.max(deadlines.readiness, startupBudgetMs, probeDelayMs + deadlines.grace),
     pod: culprit(tracked),
   };

@@ -1,4 +1,5 @@
 import type { ReplicasControl } from '../observations/resource.js';
+import type { Stage } from '../status/vocabulary.js';
 import { type Finding, finding } from './finding.js';
 import { isFault, judgeObstacle, type Obstacle } from './obstacle.js';
 import { laggard, lostNode, podFault, type Subject } from './pod-faults.js';
@@ -110,26 +111,22 @@ function whatIsAwaited(
   control: ReplicasControl,
 ): Obstacle | undefined {
   const { current, old } = census;
-  const { wanted, counts, unfinished } = control;
-  const { deadlines, runtime, wasRunning } = context;
+  const { wanted, counts, unfinished, minReadyMs = 0 } = control;
+  const { deadlines, runtime } = context;
   const behind = laggard(census.obstacles);
   if (behind) return behind;
 
-  const since = wasRunning
-    ? Math.max(workload.since, runtime.podLostAt, runtime.revision.progressAt)
-    : workload.since;
-  const stalled = { reason: 'ROLLOUT_STALLED', since, showsAt: null };
-  if (counts && current.ready < current.total) {
-    const showsAt = wasRunning ? 0 : null;
-    return { stage: 'READINESS', reason: 'PODS_NOT_READY', since, showsAt, limitMs: deadlines.readiness };
-  }
-  // A canary may rest between its steps for as long as its author likes, under its controller's own deadline.
-  if (unfinished) return { ...stalled, stage: 'READINESS', limitMs: null };
-  if (current.total < wanted) {
-    const stage = current.total === 0 ? 'APPLY' : 'READINESS';
-    return { ...stalled, stage, limitMs: deadlines.apply + (control.minReadyMs ?? 0) };
-  }
-  const surplus = old.total > 0 || (counts !== undefined && counts.total > wanted);
-  const limitMs = deadlines.readiness + (control.minReadyMs ?? 0);
-  return surplus ? { ...stalled, stage: 'READINESS', limitMs } : undefined;
+  const since = Math.max(workload.since, runtime.podLostAt, runtime.revision.progressAt);
+  // Counts alone bear no times, and a canary may rest between its steps. Both are left to the controller's deadline.
+  const wait = (stage: Stage, limitMs: number): Obstacle => ({
+    stage,
+    reason: 'ROLLOUT_STALLED',
+    since,
+    showsAt: null,
+    limitMs: counts || unfinished ? null : limitMs + minReadyMs,
+  });
+  const readiness = wait('READINESS', deadlines.readiness);
+  if (counts && current.ready < current.total) return { ...readiness, reason: 'PODS_NOT_READY', showsAt: 0 };
+  if (current.total < wanted) return wait(current.total === 0 ? 'APPLY' : 'READINESS', deadlines.apply);
+  return unfinished || old.total > 0 || (counts?.total ?? 0) > wanted ? readiness : undefined;
 }

@@ -21,30 +21,36 @@ export function judgeReadiness(
       return finding('PAUSED', { reason: 'RESOURCE_PAUSED', rawText });
     case 'UNKNOWN':
       return finding('UNKNOWN', { stage: 'OBSERVATION', reason: 'STATUS_UNCLEAR', rawText });
-    default: {
-      const obstacle = (route ? routeObstacle : resourceObstacle)(tracked, readiness, context);
-      return judgeObstacle({ ...obstacle, rawText }, context);
-    }
+    default:
+      return { ...(route ? judgeRoute : judgeResource)(tracked, readiness, context), rawText };
   }
 }
 
-/** A route can have no endpoint before a pod is ready, so its time starts no earlier than that. */
-function routeObstacle(
-  tracked: TrackedResource,
-  { state }: Readiness,
-  { deadlines, runtime }: Context,
-): Obstacle {
-  const since = Math.max(tracked.since, runtime.revision.progressAt);
+/** A route can have no endpoint before a pod is ready, so its time starts no earlier. More pods do not restart it. */
+function judgeRoute(tracked: TrackedResource, { state }: Readiness, context: Context): Finding {
+  const { deadlines } = context;
+  const { faults, progressAt } = context.runtime.revision;
+  const shownSince = faults[tracked.resource.uid]?.obstacle.since ?? -1;
+  const since = shownSince >= tracked.since ? shownSince : Math.max(tracked.since, progressAt);
   const limitMs = state === 'AWAITING_ADDRESS' ? deadlines.loadBalancer : deadlines.route;
-  return { stage: 'ROUTE', reason: 'NO_ROUTE', since, showsAt: since + deadlines.grace, limitMs };
+  const obstacle: Obstacle = {
+    stage: 'ROUTE',
+    reason: 'NO_ROUTE',
+    since,
+    showsAt: since + deadlines.grace,
+    limitMs,
+  };
+  const result = judgeObstacle(obstacle, context);
+  if (result.reason) faults[tracked.resource.uid] = { obstacle, failed: result.phase === 'FAILED' };
+  return result;
 }
 
-function resourceObstacle(
-  { since }: TrackedResource,
-  { state }: Readiness,
-  { deadlines }: Context,
-): Obstacle {
-  const common = { stage: 'READINESS', since, limitMs: deadlines.resource } as const;
-  if (state === 'FAILED') return { ...common, reason: 'RESOURCE_FAILED', showsAt: 0, fatal: true };
-  return { ...common, reason: 'RESOURCE_NOT_READY', showsAt: since + deadlines.grace };
+function judgeResource({ since }: TrackedResource, { state }: Readiness, context: Context): Finding {
+  const common = { stage: 'READINESS', since, limitMs: context.deadlines.resource } as const;
+  if (state === 'FAILED')
+    return judgeObstacle({ ...common, reason: 'RESOURCE_FAILED', showsAt: 0, fatal: true }, context);
+  return judgeObstacle(
+    { ...common, reason: 'RESOURCE_NOT_READY', showsAt: since + context.deadlines.grace },
+    context,
+  );
 }

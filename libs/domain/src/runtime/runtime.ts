@@ -1,16 +1,17 @@
 import type { PodObservation } from '../observations/pod.js';
 import type { BlindSpot } from '../observations/report.js';
 import type { ResourceObservation } from '../observations/resource.js';
+import type { Stage } from '../status/vocabulary.js';
 import type { Instant } from '../time.js';
 import type { Obstacle } from './obstacle.js';
 import { PodIndex } from './pod-index.js';
-import { dateOf, type Sighting } from './sighting.js';
-import { trackPod, type TrackedPod } from './tracked-pod.js';
+import type { Sighting } from './sighting.js';
+import { isStranded, trackPod, type TrackedPod } from './tracked-pod.js';
 import { trackResource, type TrackedResource } from './tracked-resource.js';
 
 export type { Sighting, TrackedPod };
 
-/** A pod's fault that was shown. Replacing the pod is a retry and not progress, so the fault outlasts it. */
+/** A fault that was shown. Replacing or adding pods is not progress against it. */
 export interface ShownFault {
   obstacle: Obstacle;
   failed: boolean;
@@ -25,7 +26,9 @@ export interface RevisionMemory {
   progressAt: Instant;
   /** When it began, if that was seen live. */
   beganAt: Instant;
-  /** By workload UID. */
+  /** The furthest stage in which it has waited without a fault. */
+  reached: Stage;
+  /** By the UID of the workload or route. */
   faults: Record<string, ShownFault>;
 }
 
@@ -35,7 +38,7 @@ export interface SavedRuntime {
   blindSpots: BlindSpot[];
   blindSpotsEventId: string | null;
   lastPodEventId: string | null;
-  /** When a pod was last removed or ended. A shortage of pods is no older than that. */
+  /** When a pod last left. A shortage of pods is no older than that. */
   podLostAt: Instant;
   revision: RevisionMemory;
 }
@@ -50,6 +53,7 @@ const newRevision = (beganAt: Instant, watched: boolean): RevisionMemory => ({
   wasRunning: false,
   progressAt: beganAt,
   beganAt,
+  reached: 'APPLY',
   faults: {},
 });
 
@@ -106,20 +110,22 @@ export function observePod(runtime: Runtime, pod: PodObservation, sighting: Sigh
   runtime.lastPodEventId = sighting.eventId;
   const { revision } = runtime;
   if (!sighting.snapshot) revision.watched = true;
-  if (pod.ready && !before?.wasReady && !tracked.cause) {
+  const firstReady = pod.ready && (!before?.wasReady || isStranded(before.pod));
+  if (firstReady && !tracked.cause) {
     revision.progressAt = Math.max(revision.progressAt, tracked.since);
   }
-  if (isLeaving(pod) && !(before && isLeaving(before.pod))) {
-    runtime.podLostAt = Math.max(runtime.podLostAt, dateOf(sighting, pod.readyChangedAt));
-  }
+  const leaves = pod.phase === 'Failed' ? before?.wasReady : pod.terminating;
+  if (leaves && !(before && hasLeft(before.pod)))
+    runtime.podLostAt = Math.max(runtime.podLostAt, sighting.at);
 }
 
-const isLeaving = (pod: PodObservation): boolean => pod.terminating === true || pod.phase === 'Failed';
+const hasLeft = (pod: PodObservation): boolean => pod.terminating === true || pod.phase === 'Failed';
 
 export function removePod(runtime: Runtime, uid: string, sighting: Sighting): void {
+  const pod = runtime.pods.get(uid)?.pod;
   runtime.pods.delete(uid);
   runtime.lastPodEventId = sighting.eventId;
-  runtime.podLostAt = Math.max(runtime.podLostAt, sighting.at);
+  if (pod && pod.phase !== 'Failed') runtime.podLostAt = Math.max(runtime.podLostAt, sighting.at);
 }
 
 export function setBlindSpots(runtime: Runtime, spots: BlindSpot[], sighting: Sighting): void {

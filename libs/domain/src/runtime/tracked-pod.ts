@@ -16,13 +16,20 @@ export interface TrackedPod {
   cause?: { reason: PodReason; since: Instant };
   /** When a container last restarted. */
   restartedAt?: Instant;
-  wasReady?: boolean;
+  wasReady: boolean;
   /** It has been ready, and then not. */
-  relapsed?: boolean;
+  relapsed: boolean;
+  /** What to go back to, should its loss of readiness turn out to be a blip. */
+  beforeLapse?: { since: Instant; relapsed: boolean };
 }
 
 /** The kubelet writes a new pod's first `Ready: False` within this time of taking it on. */
 const FIRST_STATUS_MS = 2 * SECOND_MS;
+
+/** A kubelet that restarts marks each of its pods unready for an instant. That is no lapse of the app's. */
+export const BLIP_MS = SECOND_MS;
+
+type ReadinessMemory = Pick<TrackedPod, 'since' | 'wasReady' | 'relapsed' | 'beforeLapse'>;
 
 export function trackPod(
   before: TrackedPod | undefined,
@@ -30,19 +37,37 @@ export function trackPod(
   sighting: Sighting,
 ): TrackedPod {
   const step = stepOf(pod);
-  const tracked: TrackedPod = {
-    pod,
-    eventId: sighting.eventId,
-    step,
-    since: dateOf(sighting, changedAt(pod, step)),
-  };
-  if (before && before.step === step && !readinessChanged(before.pod, pod)) tracked.since = before.since;
-  if (pod.ready || (before ? before.wasReady : lostReadiness(pod))) tracked.wasReady = true;
-  if (tracked.wasReady && (!pod.ready || before?.relapsed)) tracked.relapsed = true;
+  const since = dateOf(sighting, changedAt(pod, step));
+  const memory = before ? followReadiness(before, pod, since) : firstReadiness(pod, since);
+  const tracked: TrackedPod = { pod, eventId: sighting.eventId, step, ...memory };
+  if (before && before.step !== step) tracked.since = since;
   if (restartsOf(pod) > 0) tracked.restartedAt = restartedAt(before, pod, sighting);
   const cause = steadyCause(before, tracked, sighting);
   if (cause) tracked.cause = cause;
   return tracked;
+}
+
+/** Kubernetes has marked it unready on account of its node. */
+export const isStranded = (pod: PodObservation): boolean => pod.nodeLost === true && !pod.ready;
+
+function firstReadiness(pod: PodObservation, since: Instant): ReadinessMemory {
+  const relapsed = !pod.ready && lostReadiness(pod);
+  return { since, wasReady: pod.ready || relapsed, relapsed };
+}
+
+function followReadiness(before: TrackedPod, pod: PodObservation, since: Instant): ReadinessMemory {
+  const { wasReady, relapsed, beforeLapse } = before;
+  // A pod that comes back with its node starts afresh: it was not the app that stopped being ready.
+  if (isStranded(before.pod)) return { since, wasReady: pod.ready, relapsed: false };
+  if (!readinessChanged(before.pod, pod))
+    return { since: before.since, wasReady, relapsed, ...(beforeLapse && { beforeLapse }) };
+  const restarted = restartsOf(before.pod) !== restartsOf(pod);
+  if (before.pod.ready && !pod.ready && !restarted) {
+    return { since, wasReady, relapsed: true, beforeLapse: { since: before.since, relapsed } };
+  }
+  if (pod.ready && beforeLapse && !restarted && since - before.since < BLIP_MS)
+    return { wasReady, ...beforeLapse };
+  return { since, wasReady: wasReady || pod.ready, relapsed: wasReady && !(before.pod.ready && pod.ready) };
 }
 
 function restartedAt(before: TrackedPod | undefined, pod: PodObservation, sighting: Sighting): Instant {

@@ -1,7 +1,9 @@
 const MASK = '[redacted]';
 
 const SECRET_NAME = String.raw`(?:pass(?:word|wd|phrase)|(?<![a-z])pass|pwd|secret|token|credentials?|(?:api|access|account|private|secret|signing|encryption|license)[_-]?key(?:[_-]?id)?|signature|(?<![a-z])(?:sig|auth))`;
-const VALUE = String.raw`(?:\\"[^"\n]*\\"|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\s&]+)`;
+/** After `token: ` an error message goes on as often as a value follows. */
+const NOT_A_VALUE = String.raw`(?!\[redacted]|(?<=: )(?:unexpected|failed|unable|invalid|cannot|error|missing|not?) )`;
+const VALUE = String.raw`${NOT_A_VALUE}(?:\\"[^"\n]*\\"|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\s&]+)`;
 
 /** In order. Each keeps its first group, which tells the reader what was there. Repeats are bounded or anchored. */
 const CREDENTIALS: RegExp[] = [
@@ -12,6 +14,7 @@ const CREDENTIALS: RegExp[] = [
   /(\b(?:authorization|cookie)\\?["']?\s{0,4}[:=]\s{0,4})[^\n]+/gi,
   /(\b(?:Bearer|Basic) )(?=[a-z]{0,64}[A-Z\d])[\w.~+/=-]{8,}/g,
   new RegExp(String.raw`(${SECRET_NAME}\\?["']?[ \t]{0,4}(?:=>|[:=])[ \t]{0,4})${VALUE}`, 'gi'),
+  new RegExp(String.raw`((?:(?:SECRET|PASSWORD|TOKEN)[A-Z\d_]{1,32}|_KEY)=)${VALUE}`, 'g'),
   new RegExp(String.raw`((?<![\w-])--[a-z-]{0,32}${SECRET_NAME} )(?!-)${VALUE}`, 'gi'),
   /(\b(?:password|identified by) )(?:"[^"\n]*"|'[^'\n]*')/gi,
   /()(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g,

@@ -61,7 +61,7 @@ export interface PodEntry extends Identity {
   claims?: string[];
   /** It has no sandbox yet, so a failed mount may be what holds it up. */
   awaitsSandbox?: boolean;
-  /** By container: a run shorter than this cannot have been ended by a probe. */
+  /** By `topic container`: a run shorter than this cannot have been ended by that probe. */
   earliestProbeKillMs?: Record<string, number>;
   /** A bare pod is also its own workload. */
   workload?: WorkloadEntry;
@@ -97,7 +97,7 @@ export interface SupportEntry extends Identity, Placement {
   secrets?: string[];
 }
 
-export type WarningTopic = 'setup' | 'probeKill' | 'readiness' | 'creation';
+export type WarningTopic = 'setup' | 'liveness' | 'startup' | 'readiness' | 'creation';
 
 export interface WarningEntry extends Identity {
   type: 'warning';

@@ -156,14 +156,13 @@ function firstVerdictMs(probe: Fields): number {
 }
 
 function earliestProbeKills(spec: Fields): Record<string, number> {
-  const containers = [...children(spec, 'initContainers'), ...children(spec, 'containers')];
-  return Object.fromEntries(
-    containers.flatMap((container) => {
-      const probes = [child(container, 'livenessProbe'), child(container, 'startupProbe')].filter(
-        (probe) => !isEmpty(probe),
-      );
-      const earliest = Math.min(...probes.map((probe) => budgetMs(probe) - periodMs(probe)));
-      return probes.length === 0 ? [] : [[text(container, 'name') ?? '', earliest]];
-    }),
-  );
+  const earliest: Record<string, number> = {};
+  for (const container of [...children(spec, 'initContainers'), ...children(spec, 'containers')]) {
+    for (const topic of ['liveness', 'startup']) {
+      const probe = child(container, `${topic}Probe`);
+      if (!isEmpty(probe))
+        earliest[`${topic} ${text(container, 'name')}`] = budgetMs(probe) - periodMs(probe);
+    }
+  }
+  return earliest;
 }

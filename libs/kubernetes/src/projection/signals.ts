@@ -23,7 +23,8 @@ function topicOf(reason: string, message: string): WarningTopic | undefined {
   if (SETUP_WORDS.includes(reason)) return 'setup';
   if (reason === 'FailedCreate') return 'creation';
   if (reason !== 'Unhealthy') return undefined;
-  return /^(Liveness|Startup) probe/.test(message) ? 'probeKill' : 'readiness';
+  if (message.startsWith('Liveness')) return 'liveness';
+  return message.startsWith('Startup') ? 'startup' : 'readiness';
 }
 
 /** Keeps only the Events that name a cause which no status shows. */

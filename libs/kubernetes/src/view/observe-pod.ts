@@ -55,11 +55,15 @@ function withProbeKill(
   warnings: readonly WarningEntry[],
 ): ContainerObservation {
   const { exit, name } = container;
-  const earliestMs = entry.earliestProbeKillMs?.[name];
-  if (!exit || typeof earliestMs !== 'number' || (exit.ranMs ?? 0) + SECOND_MS < earliestMs) return container;
-  const killed = warnings.some(
-    (each) => each.topic === 'probeKill' && (each.container ?? name) === name && ended(each, exit),
-  );
+  if (!exit) return container;
+  const killed = warnings.some((warning) => {
+    const earliestMs = entry.earliestProbeKillMs?.[`${warning.topic} ${name}`] ?? Infinity;
+    return (
+      (warning.container ?? name) === name &&
+      (exit.ranMs ?? 0) + SECOND_MS >= earliestMs &&
+      ended(warning, exit)
+    );
+  });
   return killed ? { ...container, exit: { ...exit, probeKilled: true } } : container;
 }
 
