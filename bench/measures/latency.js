@@ -1,0 +1,141 @@
+import { execFile } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import {
+  KubeConfig,
+  KubernetesObjectApi,
+  PatchStrategy,
+  setHeaderOptions,
+  CoreV1Api,
+  Watch,
+} from '@kubernetes/client-node';
+import { startCandor, until } from '../support/candor.js';
+import { nowMs, quantile, repeat, result } from '../support/report.js';
+
+const MEASURE = 'Pod change to subscriber, p99, against a poller at 5 s';
+const TARGET = 1 / 50;
+const POLL_MS = 5000;
+const DEPLOYMENTS = 20;
+const GATE = 'candor/bench';
+const TEST_CLUSTER = fileURLToPath(new URL('../../test/cluster/test-cluster', import.meta.url));
+
+/** On a real cluster. A change counts from the instant that a bare watch sees it. */
+export async function latency({ scope, postgresUrl, plan }) {
+  const [kubeconfig, candor] = await Promise.all([findCluster(scope), startCandor(scope, postgresUrl)]);
+  if (!kubeconfig)
+    return [
+      {
+        measure: MEASURE,
+        ratio: null,
+        target: TARGET,
+        met: false,
+        skipped: 'it needs root, or CANDOR_TEST_KUBECONFIG',
+      },
+    ];
+  const config = new KubeConfig();
+  config.loadFromFile(kubeconfig);
+  const core = config.makeApiClient(CoreV1Api);
+  const namespace = `bench-${randomBytes(3).toString('hex')}`;
+  await core.createNamespace({ body: { metadata: { name: namespace } } });
+  scope.defer(() => core.deleteNamespace({ name: namespace }));
+  for (let index = 0; index < DEPLOYMENTS; index += 1)
+    await KubernetesObjectApi.makeApiClient(config).create(gated(namespace, `app-${index}`));
+
+  candor.run('agent', '--cluster', 'real', '--kubeconfig', kubeconfig, '--namespace', namespace);
+  const listPods = async () => (await core.listNamespacedPod({ namespace })).items;
+  await until(
+    async () =>
+      (await listPods()).filter(({ status }) => status.containerStatuses?.[0].ready).length === DEPLOYMENTS,
+    250,
+  );
+  const names = (await listPods()).map(({ metadata }) => metadata.name);
+
+  const sightings = { watch: [], poll: [] };
+  const record = (list, pod) =>
+    list.push({
+      id: `real/${namespace}/${pod.metadata.labels.app}`,
+      podsReady: Number(isReady(pod)),
+      at: nowMs(),
+    });
+  const watch = await new Watch(config).watch(
+    `/api/v1/namespaces/${namespace}/pods`,
+    {},
+    (_, pod) => record(sightings.watch, pod),
+    () => undefined,
+  );
+  scope.defer(() => watch.abort());
+  const poller = setInterval(
+    async () => (await listPods()).forEach((pod) => record(sightings.poll, pod)),
+    POLL_MS,
+  );
+  scope.defer(() => clearInterval(poller));
+  sightings.candor = await candor.watch();
+
+  let ready = false;
+  async function flipAll() {
+    const since = nowMs();
+    ready = !ready;
+    for (const name of names) {
+      const body = { status: { conditions: [{ type: GATE, status: ready ? 'True' : 'False' }] } };
+      await core.patchNamespacedPodStatus(
+        { namespace, name, body },
+        setHeaderOptions('Content-Type', PatchStrategy.StrategicMergePatch),
+      );
+      await sleep(POLL_MS / DEPLOYMENTS);
+    }
+    const firstSeen = (list) =>
+      new Map(
+        list
+          .filter(({ at, podsReady }) => at > since && podsReady === Number(ready))
+          .toReversed()
+          .map(({ id, at }) => [id, at]),
+      );
+    await until(() => Object.values(sightings).every((list) => firstSeen(list).size === DEPLOYMENTS));
+    const [watched, polled, pushed] = [sightings.watch, sightings.poll, sightings.candor].map(firstSeen);
+    return [...watched].map(([id, at]) => [pushed.get(id) - at, polled.get(id) - at]);
+  }
+
+  const flipsPerRound = plan.latencyRounds > 1 ? 5 : 1;
+  const rounds = await repeat(plan.latencyRounds, async () => {
+    const delays = (await repeat(flipsPerRound, flipAll)).flat();
+    return [0, 1].map((side) =>
+      quantile(
+        delays.map((pair) => pair[side]),
+        0.99,
+      ),
+    );
+  });
+  await candor.verify();
+  return [result(MEASURE, rounds, { atMost: TARGET, unit: 'ms' })];
+}
+
+/** The cluster that is given, or else a test cluster of its own. It never takes the user's kubeconfig. */
+async function findCluster(scope) {
+  if (process.env.CANDOR_TEST_KUBECONFIG) return process.env.CANDOR_TEST_KUBECONFIG;
+  if (process.getuid?.() !== 0) return null;
+  const run = (command) => promisify(execFile)(TEST_CLUSTER, [command]);
+  const kubeconfig = `${process.env.TEST_CLUSTER_DIR ?? '/var/tmp/test-cluster'}/state/kubeconfig`;
+  if (!existsSync(kubeconfig)) scope.defer(() => run('down'));
+  await run('up');
+  return kubeconfig;
+}
+
+const isReady = (pod) =>
+  pod.status.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false;
+
+/** One pod whose readiness follows a condition that the benchmark sets. */
+function gated(namespace, app) {
+  const spec = {
+    readinessGates: [{ conditionType: GATE }],
+    containers: [{ name: 'app', image: '127.0.0.1:5999/app:1' }],
+  };
+  return {
+    apiVersion: 'apps/v1',
+    kind: 'Deployment',
+    metadata: { namespace, name: app },
+    spec: { selector: { matchLabels: { app } }, template: { metadata: { labels: { app } }, spec } },
+  };
+}

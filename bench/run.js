@@ -1,0 +1,75 @@
+// Measures Candor against baselines taken in the same run. The method is in docs/performance.md.
+import { parseArgs } from 'node:util';
+import { startLocalPostgres } from '../test/support/postgres-local.js';
+import { appends } from './measures/appends.js';
+import { history } from './measures/history.js';
+import { latency } from './measures/latency.js';
+import { scale } from './measures/scale.js';
+import { startup } from './measures/startup.js';
+import { throughput } from './measures/throughput.js';
+import { note, printTable } from './support/report.js';
+import { Scope } from './support/scope.js';
+
+const MEASURES = { appends, throughput, history, startup, latency, scale };
+const FULL = {
+  rounds: 5,
+  syncRounds: 3,
+  deployments: 30_000,
+  burstDeployments: 8000,
+  churnSeconds: 10,
+  idleSeconds: 60,
+  soakSeconds: 600,
+  latencyRounds: 3,
+};
+const QUICK = {
+  rounds: 3,
+  syncRounds: 1,
+  deployments: 5000,
+  burstDeployments: 1500,
+  churnSeconds: 1.5,
+  idleSeconds: 5,
+  soakSeconds: 0,
+  latencyRounds: 1,
+};
+
+const { values: flags } = parseArgs({
+  options: {
+    quick: { type: 'boolean' },
+    json: { type: 'boolean' },
+    only: { type: 'string' },
+    set: { type: 'string', multiple: true },
+  },
+});
+const names = flags.only?.split(',') ?? Object.keys(MEASURES);
+const plan = { ...(flags.quick ? QUICK : FULL) };
+for (const [name, value] of (flags.set ?? []).map((pair) => pair.split('='))) {
+  if (!(name in plan) || !(Number(value) >= 0))
+    refuse(`--set takes NAME=NUMBER, for one of: ${Object.keys(plan).join(', ')}`);
+  plan[name] = Number(value);
+}
+if (!names.every((name) => name in MEASURES))
+  refuse(`--only takes some of: ${Object.keys(MEASURES).join(',')}`);
+
+const results = await Scope.run(async (scope) => {
+  const postgres = await startLocalPostgres();
+  scope.defer(() => postgres.stop());
+  for (const signal of ['SIGINT', 'SIGTERM'])
+    process.once(signal, () => Scope.closeAll().finally(() => process.exit(130)));
+
+  const rows = [];
+  for (const name of names) {
+    note(`Measuring ${name}`);
+    rows.push(
+      ...(await Scope.run((inner) => MEASURES[name]({ scope: inner, postgresUrl: postgres.url, plan }))),
+    );
+  }
+  return rows;
+});
+
+if (flags.json) console.log(JSON.stringify(results, null, 2));
+else printTable(results);
+
+function refuse(message) {
+  console.error(`error: ${message}`);
+  process.exit(2);
+}
