@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { eventually } from '../../support/eventually.js';
 import { runCandor, startServer, type TestServer } from '../../support/server.js';
+import { failingOver, startWriteLoad } from '../../support/write-load.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'candor-serve-'));
 const SETTINGS_EVENTS = '{ events(filter: { type: ["SettingsChanged"] }) { nodes { data } } }';
@@ -67,5 +68,17 @@ describe('candor serve on the embedded database', () => {
         { data: { changes: [{ name: 'readiness', from: 300_000, to: 60_000 }] } },
       ]);
     });
+  });
+
+  it('loses no acknowledged write to kill -9 under load, and doubles none', async () => {
+    const load = await startWriteLoad(failingOver([server]));
+    try {
+      await load.progress();
+      await server.restart();
+      await load.progress();
+    } finally {
+      await load.stop();
+    }
+    await load.expectEachInTheLogOnce();
   });
 });
