@@ -1,7 +1,10 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { ROLES } from '#domain/access/principal';
 import { eventually } from '../../support/eventually.js';
 import { startIdentityProvider } from '../../support/identity-provider.js';
 import { hasPostgres, queryOnce } from '../../support/postgres.js';
+import { ROLES_BY_FIELD } from '../../support/role-table.js';
+import { OPERATIONS } from '../../support/schema-operations.js';
 import { startServer, type TestServer } from '../../support/server.js';
 
 const VIEWER = '{ viewer { name roles scopes } }';
@@ -160,5 +163,21 @@ describe('an admin with scopes', () => {
     expect((await server.graphql(REVOKE, { id: own.id }, admin)).revokeToken.revokedAt).toEqual(
       expect.any(String),
     );
+  });
+});
+
+describe('every operation', () => {
+  it.each(ROLES)('is open or closed to %s as the role table says, and never faults', async (role) => {
+    const token = await server.createToken({ roles: [role], scopes: ['sample'] });
+    for (const { root, name, query, variables } of OPERATIONS) {
+      const send = root === 'Subscription' ? server.subscribe : server.request;
+      const { errors } = await send.call(server, query, variables(), token);
+      const { code, reason } = errors?.[0]?.extensions ?? {};
+      expect({ name, open: reason !== 'ROLE', faulted: code === 'INTERNAL_SERVER_ERROR' }).toEqual({
+        name,
+        open: ROLES_BY_FIELD[`${root}.${name}`].includes(role),
+        faulted: false,
+      });
+    }
   });
 });

@@ -1,0 +1,236 @@
+import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { eventually } from '../../support/eventually.js';
+import { crashLoopReport, healthyReport } from '../../support/observations.js';
+import { TestReporter } from '../../support/reporter.js';
+import { OPERATIONS } from '../../support/schema-operations.js';
+import { startServer, type TestServer } from '../../support/server.js';
+
+/** Every name outside the tenant's scopes holds this word, so one search of an answer finds any of them. */
+const FOREIGN = /foreign/i;
+const OWN = 'prod/shop/web';
+const STACK = 'shared';
+const MANIFESTS = 'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: settings }';
+/** These move with the clock and the projector, whoever's data there is. */
+const MOVING = new Set(['time', 'observedAt', 'confirmedAt', 'staleAt', 'projector', 'correlationId']);
+
+let server: TestServer;
+const tenants: Record<string, string> = {};
+const reporters: TestReporter[] = [];
+const viewsBefore: Record<string, unknown> = {};
+let subscription: Awaited<ReturnType<TestServer['subscribe']>>;
+let foreign: Target;
+
+interface Target {
+  deploymentId: string;
+  cluster: string;
+  stack: string;
+  diagnosticsId: string;
+  tokenId: string;
+  webhookId: string;
+  leaseToken: string;
+}
+
+async function call(name: string, given: object = {}, token?: string) {
+  const { query, variables } = OPERATIONS.find((operation) => operation.name === name)!;
+  const { data, errors } = await server.request(query, variables(given), token);
+  return { result: data?.result ?? null, errors };
+}
+
+async function must(name: string, given: object = {}) {
+  const { result, errors } = await call(name, given);
+  expect(errors).toBeUndefined();
+  return result;
+}
+
+/** How to point each operation at a target. One that is not listed here fails the first test. */
+function aimedAt({ deploymentId, cluster, stack, diagnosticsId, tokenId, webhookId, leaseToken }: Target) {
+  const filters = [{ ids: [deploymentId] }, { cluster }, { stack }, { search: deploymentId }].map(
+    (filter) => ({ filter }),
+  );
+  const [action, agent] = [[{ input: { deploymentId } }], [{ input: { cluster } }]];
+  return {
+    viewer: [],
+    server: [],
+    tokens: [],
+    clusters: [],
+    stageDurations: [],
+    webhooks: [],
+    workQueue: [],
+    deploymentStatus: [{ id: deploymentId }, { id: deploymentId, at: new Date().toISOString() }],
+    deploymentStatuses: filters,
+    phaseCounts: filters,
+    healthGroups: filters,
+    deploymentStatusChanged: [],
+    podStatuses: [{ filter: { deploymentId } }, { filter: { cluster } }],
+    events: [{ filter: { deploymentId } }, { filter: { cluster } }, { filter: { stack } }],
+    statusHistory: [{ deploymentId }],
+    revisions: [{ deploymentId }],
+    revision: [{ deploymentId }],
+    manifests: [{ deploymentId, revision: 2 }],
+    stackHealth: [{ stack }],
+    clusterHealth: [{ cluster }],
+    applyTargets: [{ cluster }],
+    diagnostics: [{ id: diagnosticsId }],
+    deploymentDiagnostics: [{ deploymentId }],
+    webhookDeliveries: [{ webhookId }],
+    requestDiagnostics: [{ deploymentId }],
+    claimDiagnostics: [{ cluster }],
+    reportDiagnostics: [{ input: { id: diagnosticsId, error: 'none' } }],
+    recordIntent: [...action, { input: { deploymentId, expectedRevision: 0 } }],
+    retryDeployment: action,
+    cancelDeployment: action,
+    rollBackDeployment: action,
+    retireDeployment: action,
+    setRepairSuspended: action,
+    reportRepair: action,
+    registerAgent: agent,
+    reportDeploymentStatuses: agent,
+    reportPodStatuses: agent,
+    confirmView: agent,
+    reportContactLost: agent,
+    retireCluster: [{ name: cluster }],
+    claimWork: [
+      { input: { kind: 'BUILD', cluster } },
+      { input: { kind: 'BUILD', deploymentId, revision: 2 } },
+    ],
+    renewLease: [{ token: leaseToken }],
+    reportProgress: [{ input: { leaseToken, outcome: 'FAILED' } }],
+    createToken: [{ input: { roles: ['VIEWER'], scopes: [deploymentId] } }],
+    revokeToken: [{ id: tokenId }],
+    createWebhook: [{ input: { url: server.url, scopes: [deploymentId] } }],
+    deleteWebhook: [{ id: webhookId }],
+    redeliverWebhook: [{ deliveryId: webhookId }],
+  };
+}
+
+/** All that a token can read without naming anything foreign. */
+async function viewOf(token: string) {
+  const own = { id: OWN, deploymentId: OWN, stack: STACK, cluster: 'prod' };
+  const view = [
+    await call('healthGroups', { by: 'CLUSTER' }, token),
+    await call('events', { filter: { stack: STACK } }, token),
+  ];
+  for (const { root, name } of OPERATIONS)
+    if (root === 'Query') view.push({ name, ...(await call(name, own, token)) });
+  return JSON.parse(JSON.stringify(view, (key, value) => (MOVING.has(key) ? undefined : value)));
+}
+
+async function untilProjected() {
+  for (const reporter of reporters) await must('clusters', { atLeast: (await reporter.confirm()).cursor });
+}
+
+/** Gives a deployment that runs already a declared revision, with work, manifests and diagnostics. */
+async function exercise(deploymentId: string, stack: string) {
+  await must('recordIntent', {
+    input: { deploymentId, stack, manifests: MANIFESTS, work: ['BUILD', 'APPLY'] },
+  });
+  await untilProjected();
+  return (await must('requestDiagnostics', { deploymentId })).id as string;
+}
+
+async function addForeignData(prod: TestReporter): Promise<Target> {
+  const [deploymentId, cluster, stack] = ['foreign/bank/ledger', 'foreign', 'foreign-stack'];
+  await prod.report(
+    [crashLoopReport({ namespace: 'shop-foreign' }), healthyReport({ namespace: 'foreign' })],
+    { snapshot: true },
+  );
+  reporters.push(await TestReporter.register(server, cluster));
+  await reporters[1].snapshot([healthyReport({ namespace: 'bank', name: 'ledger' })]);
+  await exercise('prod/foreign/web', STACK);
+  const diagnosticsId = await exercise(deploymentId, stack);
+  const lease = await must('claimWork', {
+    input: { kind: 'BUILD', worker: 'foreign', cluster, leaseSeconds: 600 },
+  });
+  const token = await must('createToken', {
+    input: { name: 'foreign', roles: ['VIEWER'], scopes: ['prod/shop', cluster] },
+  });
+  const { webhook } = await must('createWebhook', {
+    input: { name: 'foreign', url: server.url, scopes: [cluster] },
+  });
+  await untilProjected();
+  return {
+    deploymentId,
+    cluster,
+    stack,
+    diagnosticsId,
+    tokenId: token.id,
+    webhookId: webhook.id,
+    leaseToken: lease.token,
+  };
+}
+
+const SCOPES = ['prod/shop', '*/shop'];
+
+beforeAll(async () => {
+  server = await startServer({ env: { CANDOR_STALE_AFTER: '1h', CANDOR_WEBHOOK_ALLOW_PRIVATE: 'true' } });
+  for (const scope of SCOPES)
+    tenants[scope] = await server.createToken({ roles: ['ADMIN'], scopes: [scope] });
+  reporters.push(await TestReporter.register(server, 'prod'));
+  await reporters[0].snapshot([healthyReport(), healthyReport({ name: 'cart' })]);
+  await exercise(OWN, STACK);
+  await untilProjected();
+  for (const scope of SCOPES) viewsBefore[scope] = await viewOf(tenants[scope]);
+  subscription = await server.subscribe(
+    'subscription { deploymentStatusChanged { id } }',
+    {},
+    tenants['prod/shop'],
+  );
+  foreign = await addForeignData(reporters[0]);
+});
+afterAll(() => server?.stop());
+
+it('has a way to aim every operation of the schema', () => {
+  expect(Object.keys(aimedAt(foreign)).sort()).toEqual(OPERATIONS.map(({ name }) => name).sort());
+});
+
+describe.each(SCOPES)('an admin token for %s', (scope) => {
+  it('reads the same lists, counts, stacks, clusters, history and events after others arrive', async () => {
+    const view = await viewOf(tenants[scope]);
+    expect(JSON.stringify(view)).toContain('prod/shop/cart');
+    expect(JSON.stringify(await viewOf(server.adminToken))).toMatch(FOREIGN);
+    expect(view).toEqual(viewsBefore[scope]);
+  });
+
+  it("gets the same answer for another's things as for things that do not exist, and changes neither", async () => {
+    const unused = '00000000-0000-4000-8000-00000000ffff';
+    const absent = {
+      ...foreign,
+      deploymentId: 'absent/bank/ledger',
+      cluster: 'absent',
+      stack: 'absent-stack',
+      diagnosticsId: unused,
+      tokenId: unused,
+      webhookId: unused,
+    };
+    const newestEvent = async () =>
+      (await untilProjected(), await must('events', { newestFirst: true, first: 1 })).nodes;
+    const answersFor = async (target: Target) => {
+      const answers = [];
+      for (const [name, calls] of Object.entries(aimedAt(target))) {
+        for (const given of calls) answers.push({ name, ...(await call(name, given, tenants[scope])) });
+      }
+      return JSON.parse(
+        JSON.stringify(answers)
+          .replace(/foreign|absent/g, 'NAME')
+          .replace(/[\da-f-]{36}/g, 'ID'),
+      );
+    };
+    const before = await newestEvent();
+    expect(await answersFor(foreign)).toEqual(await answersFor(absent));
+    expect(await newestEvent()).toEqual(before);
+  });
+});
+
+describe('a token for one namespace', () => {
+  it("claims none of the others' work", async () => {
+    const claim = () => call('claimWork', { input: { kind: 'BUILD' } }, tenants['prod/shop']);
+    expect([(await claim()).result?.deploymentId, (await claim()).result]).toEqual([OWN, null]);
+  });
+
+  it("hears of its own changes, and of nobody else's", async () => {
+    await reporters[0].report([crashLoopReport({ name: 'last' })]);
+    const ids = () => subscription.results.map((result) => result.deploymentStatusChanged.id as string);
+    await eventually(() => ids().includes('prod/shop/last'));
+    expect(ids().filter((id) => !id.startsWith('prod/shop/'))).toEqual([]);
+  });
+});

@@ -1,0 +1,131 @@
+import type { Role } from '#domain/access/principal';
+
+const AUDIENCES = {
+  anyone: ['VIEWER', 'DEPLOYER', 'OPERATOR', 'WORKER', 'AGENT', 'ADMIN'],
+  viewers: ['VIEWER', 'DEPLOYER', 'OPERATOR', 'ADMIN'],
+  deployers: ['DEPLOYER', 'OPERATOR', 'ADMIN'],
+  operators: ['OPERATOR', 'ADMIN'],
+  admins: ['ADMIN'],
+  agents: ['AGENT', 'ADMIN'],
+  leaseHolders: ['WORKER', 'AGENT', 'ADMIN'],
+  manifestReaders: ['OPERATOR', 'WORKER', 'AGENT', 'ADMIN'],
+} satisfies Record<string, Role[]>;
+
+/**
+ * Who can read each field of the schema, by any path. It is kept apart from `@allow` on purpose:
+ * a new field fails the tests until it is given an audience here.
+ */
+const FIELDS: Record<keyof typeof AUDIENCES, Record<string, string>> = {
+  anyone: {
+    Query: 'viewer server',
+    Server: 'version time staleAfterMs projecting',
+    Viewer: 'name roles scopes expiresAt',
+  },
+  viewers: {
+    Query: `clusters stackHealth clusterHealth healthGroups statusHistory revisions revision
+      deploymentStatus deploymentStatuses phaseCounts podStatuses`,
+    Subscription: 'deploymentStatusChanged',
+    Actor: 'kind name onBehalfOf',
+    Attempt: 'kind number startedAt endedAt outcome',
+    Cluster: 'name freshness reason confirmedAt agentVersion kubernetesVersion recording unreadableKinds',
+    ClusterHealth: 'cluster health deploymentCount phaseCounts podsReady podsTotal conditions deployments',
+    Condition: 'reason pods',
+    DeploymentStatus: `id cluster namespace name stack kind phase stage reason since health freshness
+      lastKnownPhase observedAt staleAt desiredRevision servingRevision podsWanted podsReady podsTotal
+      conditions resources message unknowns nextAction nextActionOwner retrySafe logUrl unaccountedChange
+      repairSuspended removed`,
+    DeploymentStatusConnection: 'nodes pageInfo totalCount',
+    GroupHealth: 'name health deploymentCount phaseCounts podsReady podsTotal',
+    GroupHealthConnection: 'nodes pageInfo totalCount',
+    PageInfo: 'hasNextPage endCursor',
+    PhaseCount: 'phase count',
+    PodStatus: 'id deploymentId name revision phase ready restarts reason startedAt freshness observedAt',
+    PodStatusConnection: 'nodes pageInfo totalCount',
+    ResourceReadiness: 'kind name ready reason',
+    Revision: `deploymentId number origin openedAt actor source work bound rollbackOf outcome endedAt
+      stages attempts`,
+    RevisionConnection: 'nodes pageInfo totalCount',
+    StackHealth: 'stack health deploymentCount phaseCounts podsReady podsTotal conditions deployments',
+    StageTime: 'phase stage from to',
+    StatusTransition: `id at revision phase stage reason health lastKnownPhase message removed task actor
+      eventIds`,
+    StatusTransitionConnection: 'nodes pageInfo totalCount',
+    TaskNote: 'name state',
+    UnaccountedChange: 'at',
+  },
+  deployers: {
+    Mutation: 'recordIntent retryDeployment cancelDeployment rollBackDeployment retireDeployment',
+    IntentReceipt: 'deploymentId revision cursor',
+    Revision: 'images',
+  },
+  operators: {
+    Query: 'events diagnostics deploymentDiagnostics stageDurations webhookDeliveries workQueue',
+    Mutation: 'requestDiagnostics setRepairSuspended',
+    Attempt: 'worker',
+    Cluster: 'operator',
+    ClusterOperatorDetail: 'uid epoch namespaces unreadable rawText',
+    ContainerDetail: 'name image init ready restarts state reason exitCode',
+    ContainerDiagnostics: `name init ready restarts state reason exitCode message log previousLog logError`,
+    DeploymentStatus: 'operator',
+    Diagnostics: `id deploymentId revision state automatic requestedBy requestedAt finishedAt expiresAt
+      error bundle`,
+    DiagnosticsBundle: 'pods podsOmitted events truncated notes',
+    Event: `id cursor type recordedAt occurredAt actor correlationId cluster deploymentId revision attempt
+      summary rejection data`,
+    EventConnection: 'nodes pageInfo totalCount',
+    KubernetesEvent: 'at type reason object message count',
+    OperatorDetail: `attempt leaseHolder leaseExpiresAt correlationId expectedEvidence deadline rawText
+      provenance`,
+    PodDiagnostics: 'name phase ready node message containers',
+    PodOperatorDetail: 'node containers images rawText provenance',
+    PodStatus: 'operator',
+    ProjectorStatus: 'lagMs caughtUpAt holder',
+    Revision: 'changedFields manager',
+    Server: 'projector',
+    StageDuration: 'stage revisions medianMs p95Ms',
+    UnaccountedChange: 'images fields manager',
+    UnreadableKind: 'kind namespace detail',
+    WebhookDelivery: `id notificationId webhookId webhookName type subject state attempts createdAt
+      lastAttemptAt nextAttemptAt lastStatusCode lastError`,
+    WebhookDeliveryConnection: 'nodes pageInfo totalCount',
+    WorkItem: 'deploymentId revision kind task attempt queuedAt availableAt leaseHolder leaseExpiresAt',
+    WorkItemConnection: 'nodes pageInfo totalCount',
+  },
+  admins: {
+    Query: 'tokens webhooks',
+    Mutation: 'createToken revokeToken retireCluster createWebhook deleteWebhook redeliverWebhook',
+    ClusterReceipt: 'name cursor',
+    CreatedToken: 'token id name roles scopes expiresAt',
+    CreatedWebhook: 'webhook secret',
+    Token: 'id name roles scopes createdAt createdBy expiresAt revokedAt',
+    Webhook: 'id name origin format scopes stack phases graceSeconds createdAt',
+  },
+  agents: {
+    Query: 'applyTargets',
+    Mutation: `claimDiagnostics reportDiagnostics reportRepair registerAgent reportDeploymentStatuses
+      reportPodStatuses confirmView reportContactLost`,
+    AgentSession: 'epoch serverTime staleAfterMs',
+    ApplyTarget: 'deploymentId revision repairSuspended retired',
+    DiagnosticsRequest: 'id deploymentId maxBytes pods podsOmitted resources',
+    ReportReceipt: 'appended cursor serverTime resync',
+  },
+  leaseHolders: {
+    Mutation: 'claimWork renewLease reportProgress',
+    EvidenceReceipt: 'accepted rejection expiresAt cursor',
+    Lease: `token kind deploymentId revision attempt expiresAt leaseSeconds source artifact images task
+      correlationId`,
+  },
+  manifestReaders: {
+    Query: 'manifests',
+    Manifests: 'deploymentId revision manifests artifact images source',
+  },
+};
+
+/** By `Type.field`. */
+export const ROLES_BY_FIELD: Record<string, Role[]> = Object.fromEntries(
+  Object.entries(FIELDS).flatMap(([audience, types]) =>
+    Object.entries(types).flatMap(([type, fields]) =>
+      fields.split(/\s+/).map((field) => [`${type}.${field}`, AUDIENCES[audience]]),
+    ),
+  ),
+);
