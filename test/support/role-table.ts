@@ -98,7 +98,7 @@ const FIELDS: Record<keyof typeof AUDIENCES, Record<string, string>> = {
     CreatedToken: 'token id name roles scopes expiresAt',
     CreatedWebhook: 'webhook secret',
     Token: 'id name roles scopes createdAt createdBy expiresAt revokedAt',
-    Webhook: 'id name origin format scopes stack phases graceSeconds createdAt',
+    Webhook: 'id name origin format scopes stack phases health graceSeconds createdAt',
   },
   agents: {
     Query: 'applyTargets',

@@ -162,7 +162,7 @@ async function addForeignData(prod: TestReporter): Promise<Target> {
 const SCOPES = ['prod/shop', '*/shop'];
 
 beforeAll(async () => {
-  server = await startServer({ env: { CANDOR_STALE_AFTER: '1h', CANDOR_WEBHOOK_ALLOW_PRIVATE: 'true' } });
+  server = await startServer({ env: { CANDOR_STALE_AFTER: '1h' } });
   for (const scope of SCOPES)
     tenants[scope] = await server.createToken({ roles: ['ADMIN'], scopes: [scope] });
   reporters.push(await TestReporter.register(server, 'prod'));

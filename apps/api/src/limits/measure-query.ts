@@ -19,12 +19,13 @@ export function measureQuery(
   rowsOf: (field: FieldNode) => number,
 ): QuerySize {
   const fragments = document.definitions.filter((node) => node.kind === Kind.FRAGMENT_DEFINITION);
+  const bodies = new Map(fragments.map(({ name, selectionSet }) => [name.value, selectionSet]));
   const measured = new Map<string, QuerySize>();
 
   function ofFragment(name: string): QuerySize {
     if (!measured.has(name)) {
       measured.set(name, NOTHING);
-      measured.set(name, ofSet(fragments.find((fragment) => fragment.name.value === name)?.selectionSet));
+      measured.set(name, ofSet(bodies.get(name)));
     }
     return measured.get(name) ?? NOTHING;
   }
