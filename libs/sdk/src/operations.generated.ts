@@ -24,6 +24,7 @@ export type ClaimInput = {
   /** With `revision`, for teams that keep their own queue. */
   deploymentId?: string | number | null | undefined;
   kind: WorkKind;
+  /** From 1 to 3600. The default is 30. */
   leaseSeconds?: number | null | undefined;
   revision?: number | null | undefined;
   /** Only tasks of this name. */
@@ -37,6 +38,7 @@ export type ClaimInput = {
 /** Overrides one of the deadlines in docs/reasons.md. */
 export type DeadlineInput = {
   name: string;
+  /** For `lostLeases` and `restarts`: a count. */
   seconds: number;
 };
 

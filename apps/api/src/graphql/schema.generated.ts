@@ -79,6 +79,7 @@ export type ClaimInput = {
   /** With `revision`, for teams that keep their own queue. */
   deploymentId?: InputMaybe<Scalars['ID']['input']>;
   kind: WorkKind;
+  /** From 1 to 3600. The default is 30. */
   leaseSeconds?: InputMaybe<Scalars['Int']['input']>;
   revision?: InputMaybe<Scalars['Int']['input']>;
   /** Only tasks of this name. */
@@ -202,6 +203,7 @@ export type CreatedWebhook = {
 /** Overrides one of the deadlines in docs/reasons.md. */
 export type DeadlineInput = {
   name: Scalars['String']['input'];
+  /** For `lostLeases` and `restarts`: a count. */
   seconds: Scalars['Int']['input'];
 };
 
@@ -515,6 +517,7 @@ export type Manifests = {
 };
 
 export type Mutation = {
+  /** Stops the revision that is under way, or with `task`, that task. What was already applied stays. */
   cancelDeployment: IntentReceipt;
   /** Waits up to `waitSeconds` for a request. */
   claimDiagnostics?: Maybe<DiagnosticsRequest>;
@@ -545,6 +548,7 @@ export type Mutation = {
   requestDiagnostics: Diagnostics;
   /** Takes a cluster and its deployments off the lists, and frees its name. Their history stays. */
   retireCluster: ClusterReceipt;
+  /** Cancels all its work. The applier deletes what it made, and the deployment leaves the lists once that is gone. */
   retireDeployment: IntentReceipt;
   /** Tries a failed or cancelled revision again. */
   retryDeployment: IntentReceipt;
@@ -558,6 +562,7 @@ export type Mutation = {
 
 export type MutationCancelDeploymentArgs = {
   input: ActionInput;
+  task?: InputMaybe<Scalars['String']['input']>;
 };
 
 
@@ -817,6 +822,7 @@ export type ProjectorStatus = {
 };
 
 export type Query = {
+  /** With `deploymentId`, it answers from the log itself, and so never lags. */
   applyTargets: Array<ApplyTarget>;
   clusterHealth?: Maybe<ClusterHealth>;
   clusters: Array<Cluster>;
@@ -859,6 +865,7 @@ export type Query = {
 
 export type QueryApplyTargetsArgs = {
   cluster: Scalars['String']['input'];
+  deploymentId?: InputMaybe<Scalars['ID']['input']>;
 };
 
 

@@ -1,4 +1,18 @@
 import { Module } from '@nestjs/common';
+import { WorkModule } from '../work/work.module.js';
+import { GetManifestsHandler, ListApplyTargetsHandler } from './applier.queries.js';
+import { IntentsResolver } from './intents.resolver.js';
+import { RecordIntentHandler } from './record-intent.command.js';
+import { TakeActionHandler } from './take-action.command.js';
 
-@Module({})
+@Module({
+  imports: [WorkModule],
+  providers: [
+    IntentsResolver,
+    RecordIntentHandler,
+    TakeActionHandler,
+    GetManifestsHandler,
+    ListApplyTargetsHandler,
+  ],
+})
 export class IntentsModule {}

@@ -1,4 +1,20 @@
 import { Module } from '@nestjs/common';
+import { ClaimWorkHandler } from './claim-work.command.js';
+import { GiveEvidenceHandler } from './give-evidence.command.js';
+import { ListWorkHandler } from './list-work.query.js';
+import { WorkDispatcher } from './work-dispatcher.js';
+import { WorkResolver } from './work.resolver.js';
+import { WorkerPresence } from './worker-presence.js';
 
-@Module({})
+@Module({
+  providers: [
+    WorkResolver,
+    WorkDispatcher,
+    WorkerPresence,
+    ClaimWorkHandler,
+    GiveEvidenceHandler,
+    ListWorkHandler,
+  ],
+  exports: [WorkerPresence],
+})
 export class WorkModule {}

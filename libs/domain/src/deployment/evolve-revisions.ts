@@ -13,7 +13,7 @@ import type {
   TaskRequested,
 } from './facts.js';
 import { notePodTemplate } from './pod-templates.js';
-import { endRevision, newRevision, reopenRevision, type Revision } from './revision.js';
+import { endRevision, latestTask, newRevision, reopenRevision, type Revision } from './revision.js';
 import { desiredOf, editRevision, newRollout, workloadsOf, type DeploymentState } from './state.js';
 import { namesake } from './workloads.js';
 
@@ -166,14 +166,14 @@ function bind(state: DeploymentState, revision: Revision, workload: BoundWorkloa
 
 function taskRequested(state: DeploymentState, event: RecordedEvent<TaskRequested>, effects: Effects): void {
   const { task: name, images, source = null, idempotency = null } = event.data;
-  const { tasks } = editRevision(state, event.data.revision, effects);
+  const revision = editRevision(state, event.data.revision, effects);
+  const { tasks } = revision;
+  if (tasks.length >= TASKS_KEPT) {
+    const open = state.work.map((work) => latestTask(revision, work.task));
+    tasks.splice(
+      tasks.findIndex((task) => !open.includes(task)),
+      1,
+    );
+  }
   tasks.push({ name, source, images, idempotency, correlationId: event.correlationId, attempts: [] });
-  if (tasks.length <= TASKS_KEPT) return;
-  const ended = tasks.findIndex(
-    (task) =>
-      !state.work.some(
-        (work) => work.task === task.name && tasks.findLast((t) => t.name === task.name) === task,
-      ),
-  );
-  tasks.splice(ended, 1);
 }

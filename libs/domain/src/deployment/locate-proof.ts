@@ -31,7 +31,7 @@ export function locateProof(state: DeploymentState, evidence: Evidence): Located
     return { phase: 'FAILED', stage: null, reason: 'CANCELLED', needsCluster: false };
 
   const work = revisionWork(state);
-  if (work) return findingOfWork(work, revision.work.includes('BUILD') && revision.artifact !== null);
+  if (work) return findingOfWork(work, work.kind === 'APPLY' && revision.work.includes('BUILD'));
 
   const arrived = verdict !== null && hasArrived(revision, workloads);
   const { failure } = state.rollout;

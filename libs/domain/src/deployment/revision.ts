@@ -126,3 +126,11 @@ export function findLease(
   }
   return null;
 }
+
+export function hasFinished({ attempts }: Revision, kind: WorkKind): boolean {
+  return attempts.some((attempt) => attempt.kind === kind && attempt.outcome === 'SUCCEEDED');
+}
+
+export function nextAttempt({ attempts }: Revision, kind: WorkKind): number {
+  return (attempts.findLast((attempt) => attempt.kind === kind)?.number ?? 0) + 1;
+}

@@ -73,7 +73,7 @@ function moveWork(state: DeploymentState, work: Work, event: WorkEvent, effects:
       return fail(state, work, { cause: 'REPORTED', owner, detail, logUrl });
     }
     case 'WorkAbandoned':
-      close('FAILED');
+      close('CANCELLED');
       return fail(state, work, { cause: event.data.cause, owner: null, detail: null, logUrl: null });
     case 'WorkCancelled':
       return close('CANCELLED');

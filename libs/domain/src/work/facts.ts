@@ -68,4 +68,4 @@ export type WorkFact =
   | Fact<'LeaseLost', LeaseRef & { worker: string }>
   | Fact<'WorkRequeued', WorkRef & { availableAt: Instant }>
   | Fact<'WorkAbandoned', WorkRef & { cause: AbandonCause }>
-  | Fact<'WorkCancelled', WorkRef & { cause: CancelCause }>;
+  | Fact<'WorkCancelled', WorkRef & { cause: CancelCause; why?: string }>;

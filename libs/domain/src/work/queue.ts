@@ -28,6 +28,9 @@ export function queueWork(
   };
 }
 
-export function cancelWork(open: Work[], cause: CancelCause): WorkFact[] {
-  return open.map((work) => ({ type: 'WorkCancelled', data: { ...refOf(work), cause } }));
+export function cancelWork(open: Work[], cause: CancelCause, why?: string): WorkFact[] {
+  return open.map((work) => ({
+    type: 'WorkCancelled',
+    data: { ...refOf(work), cause, ...(why !== undefined && { why }) },
+  }));
 }

@@ -1,0 +1,61 @@
+import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import { dropOldManifests, storeManifests } from '#database/operational/manifests';
+import { decideIntent, decideTask, type Decided } from '#domain/deployment/decide-intent';
+import type { DeploymentState } from '#domain/deployment/state';
+import { Host } from '#host/host';
+import type { Caller } from '../access/caller.js';
+import type { IntentInput, IntentReceipt } from '../graphql/schema.generated.js';
+import { WorkerPresence } from '../work/worker-presence.js';
+import { optionalName } from './input-text.js';
+import { parseIntent } from './parse-intent.js';
+import { readState } from './read-state.js';
+import { receiptOf } from './receipt.js';
+
+export class RecordIntent extends Command<IntentReceipt> {
+  constructor(
+    readonly caller: Caller,
+    readonly input: IntentInput,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(RecordIntent)
+export class RecordIntentHandler implements ICommandHandler<RecordIntent> {
+  constructor(
+    private readonly host: Host,
+    private readonly presence: WorkerPresence,
+  ) {}
+
+  async execute({ caller, input }: RecordIntent): Promise<IntentReceipt> {
+    const { host } = this;
+    const { deploymentId, manifests } = input;
+    const intent = parseIntent(input, host.settings.deadlines);
+    const origin = {
+      actor: caller.actor('USER', input.onBehalfOf),
+      correlationId: optionalName('correlationId', input.correlationId) ?? caller.correlationId,
+    };
+    const alive = await this.presence.aliveFor(deploymentId);
+    const decide = (state: DeploymentState): Decided =>
+      'task' in intent ? decideTask(state, intent, alive) : decideIntent(state, intent, alive);
+
+    if (manifests != null && 'manifestsHash' in intent && intent.manifestsHash !== undefined) {
+      // They are stored first, so that no applier finds work without them; and only if the intent would stand.
+      const inUse = await readState(host, deploymentId, (state) => {
+        decide(state);
+        return manifestsInUse(state);
+      });
+      await storeManifests(
+        host.database,
+        { deploymentId, hash: intent.manifestsHash, content: manifests },
+        Date.now(),
+      );
+      await dropOldManifests(host.database, deploymentId, inUse);
+    }
+    return receiptOf(host, deploymentId, await host.deployments.decide(deploymentId, origin, decide));
+  }
+}
+
+function manifestsInUse({ applied, desiredRevision, revisions }: DeploymentState): string[] {
+  return [applied ?? 0, desiredRevision].flatMap((number) => revisions.get(number)?.manifestsHash ?? []);
+}

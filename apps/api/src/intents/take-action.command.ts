@@ -1,0 +1,95 @@
+import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import { MANIFESTS_KEPT, renewManifests } from '#database/operational/manifests';
+import {
+  decideCancel,
+  decideRepairSuspension,
+  decideRetirement,
+  decideRetry,
+  decideRollback,
+  decideTaskCancel,
+} from '#domain/deployment/decide-actions';
+import { conflict, type Decided } from '#domain/deployment/decide-intent';
+import type { DeploymentState } from '#domain/deployment/state';
+import { Host } from '#host/host';
+import type { Caller } from '../access/caller.js';
+import type { ActionInput, IntentReceipt } from '../graphql/schema.generated.js';
+import { WorkerPresence } from '../work/worker-presence.js';
+import { cleanProse, optionalRevision } from './input-text.js';
+import { readState } from './read-state.js';
+import { receiptOf } from './receipt.js';
+
+type Deed =
+  | { type: 'retry' }
+  | { type: 'cancel'; task?: string }
+  | { type: 'rollBack'; toRevision?: number }
+  | { type: 'retire' }
+  | { type: 'suspendRepair'; suspended: boolean };
+
+type Decide = (state: DeploymentState) => Decided;
+
+export class TakeAction extends Command<IntentReceipt> {
+  constructor(
+    readonly caller: Caller,
+    readonly input: ActionInput,
+    readonly deed: Deed,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(TakeAction)
+export class TakeActionHandler implements ICommandHandler<TakeAction> {
+  constructor(
+    private readonly host: Host,
+    private readonly presence: WorkerPresence,
+  ) {}
+
+  async execute({ caller, input, deed }: TakeAction): Promise<IntentReceipt> {
+    const { deploymentId } = input;
+    const origin = { actor: caller.actor('USER', input.onBehalfOf), correlationId: caller.correlationId };
+    const decide = await this.decisionFor(input, deed);
+    if (deed.type === 'rollBack') await this.requireManifests(deploymentId, decide);
+    return receiptOf(
+      this.host,
+      deploymentId,
+      await this.host.deployments.decide(deploymentId, origin, decide),
+    );
+  }
+
+  private async decisionFor(input: ActionInput, deed: Deed): Promise<Decide> {
+    const action = {
+      why: cleanProse(input.why),
+      expectedRevision: optionalRevision('expectedRevision', input.expectedRevision, 0),
+    };
+    const alive = await this.presence.aliveFor(input.deploymentId);
+    const { deadlines } = this.host.settings;
+    return (state) => {
+      switch (deed.type) {
+        case 'retry':
+          return decideRetry(state, action, alive);
+        case 'cancel':
+          return deed.task === undefined
+            ? decideCancel(state, action)
+            : decideTaskCancel(state, action, deed.task);
+        case 'rollBack':
+          return decideRollback(state, { ...action, toRevision: deed.toRevision, deadlines }, alive);
+        case 'retire':
+          return decideRetirement(state, action);
+        case 'suspendRepair':
+          return decideRepairSuspension(state, action, deed.suspended);
+      }
+    };
+  }
+
+  /** A rollback that the applier could only fail is refused before it supersedes anything. */
+  private async requireManifests(deploymentId: string, decide: Decide): Promise<void> {
+    const { facts } = await readState(this.host, deploymentId, decide);
+    const hash = facts.find((fact) => fact.type === 'IntentRecorded')?.data.manifestsHash;
+    if (hash === undefined || (await renewManifests(this.host.database, deploymentId, hash, Date.now())))
+      return;
+    throw conflict(
+      'toRevision',
+      `its manifests are no longer kept (the latest ${MANIFESTS_KEPT} are). Deploy them again`,
+    );
+  }
+}

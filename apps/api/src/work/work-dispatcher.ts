@@ -1,0 +1,153 @@
+import { Injectable } from '@nestjs/common';
+import { UnfoldableStream } from '#commands/deployment-states';
+import { interestKey, type Interest } from '#database/operational/workers';
+import { readCheckpoint } from '#database/read-models/checkpoint';
+import { PROJECTED_CHANNEL } from '#database/read-models/rows';
+import { listUnclaimed, readBacklog, type Backlog, type WorkItem } from '#database/read-models/work-items';
+import { touchesCluster } from '#domain/access/principal';
+import { CandorError } from '#domain/errors';
+import { splitDeploymentId } from '#domain/identifiers';
+import { SECOND_MS, type Instant } from '#domain/time';
+import { Host } from '#host/host';
+import { pause, Wakeup } from '#host/wakeup';
+import type { Lease } from '../graphql/schema.generated.js';
+
+/** For when the projector's hint is lost, as it is behind a transaction pooler. */
+const POLL_MS = SECOND_MS;
+/** A busy projector hints after every commit. */
+const MIN_ROUND_GAP_MS = 20;
+/** How long an item that was tried is passed over, while the read model catches up with its claim. */
+const TRIED_FOR_MS = SECOND_MS;
+const MAX_CATCH_UP_MS = 2 * SECOND_MS;
+
+export interface Claimant {
+  interest: Interest;
+  revision: number | null;
+  signal: AbortSignal;
+  /** Null when another worker was first. */
+  claim(item: WorkItem): Promise<Lease | null>;
+}
+
+interface Waiter extends Claimant {
+  giveUpAt: Instant;
+  answer: PromiseWithResolvers<Lease | null>;
+}
+
+/**
+ * Pairs this process's waiting workers with queued work, one item to each. If each looked for itself,
+ * all would race for the oldest item and all but one would lose, again and again.
+ */
+@Injectable()
+export class WorkDispatcher {
+  private readonly waiters = new Set<Waiter>();
+  private readonly triedAt = new Map<string, Instant>();
+  private readonly wakeup = new Wakeup();
+  private running = false;
+
+  constructor(private readonly host: Host) {}
+
+  async dispatch(claimant: Claimant, waitMs: number): Promise<Lease | null> {
+    const lease = await this.wait(claimant, Date.now() + waitMs);
+    if (lease || waitMs > 0 || claimant.signal.aborted) return lease;
+    // "Nothing to do" must not be the answer to work that was acknowledged a moment ago.
+    await this.catchUp(claimant.signal);
+    return this.wait(claimant, Date.now());
+  }
+
+  private wait(claimant: Claimant, giveUpAt: Instant): Promise<Lease | null> {
+    const answer = Promise.withResolvers<Lease | null>();
+    const ring = (): void => this.wakeup.ring();
+    this.waiters.add({ ...claimant, giveUpAt, answer });
+    claimant.signal.addEventListener('abort', ring);
+    if (this.running) ring();
+    else void this.run();
+    return answer.promise.finally(() => claimant.signal.removeEventListener('abort', ring));
+  }
+
+  private async catchUp(signal: AbortSignal): Promise<void> {
+    const head = (await this.host.log.head()) ?? '';
+    const giveUpAt = Date.now() + MAX_CATCH_UP_MS;
+    while (((await readCheckpoint(this.host.database)).position ?? '') < head) {
+      if (signal.aborted || Date.now() > giveUpAt) return;
+      await pause(MIN_ROUND_GAP_MS, signal);
+    }
+  }
+
+  private async run(): Promise<void> {
+    this.running = true;
+    const stopListening = this.host.database.listen(PROJECTED_CHANNEL, this.wakeup.ring);
+    while (this.waiters.size > 0) {
+      const present = [...this.waiters];
+      let nextAt = Date.now() + POLL_MS;
+      try {
+        nextAt = Math.min(nextAt, await this.round(present));
+      } catch (error) {
+        for (const waiter of present) this.dismiss(waiter).reject(error);
+      }
+      for (const waiter of present.filter((each) => this.waiters.has(each))) {
+        if (waiter.signal.aborted || waiter.giveUpAt <= Date.now()) this.dismiss(waiter).resolve(null);
+        else nextAt = Math.min(nextAt, waiter.giveUpAt);
+      }
+      if (this.waiters.size === 0) break;
+      await pause(MIN_ROUND_GAP_MS);
+      await this.wakeup.wait(Math.max(0, nextAt - Date.now()));
+    }
+    stopListening();
+    this.running = false;
+  }
+
+  /** Gives the time at which work that is backing off can next be claimed. */
+  private async round(waiters: Waiter[]): Promise<Instant> {
+    const backlog = await readBacklog(this.host.database);
+    const now = Date.now();
+    for (const [key, at] of this.triedAt) if (now - at > TRIED_FOR_MS) this.triedAt.delete(key);
+
+    const ready = backlog.filter(({ availableAt }) => availableAt <= now);
+    const hopeful = waiters.filter(({ interest }) => ready.some((work) => mayMatch(interest, work)));
+    const groups = Map.groupBy(hopeful, ({ interest, revision }) => `${interestKey(interest)}${revision}`);
+    for (const group of groups.values()) await this.serve(group, now);
+    return Math.min(...backlog.map(({ availableAt }) => (availableAt > now ? availableAt : Infinity)));
+  }
+
+  /** Goes on until every waiter of the group has a lease, or nothing is left for it. */
+  private async serve(group: Waiter[], now: Instant): Promise<void> {
+    for (;;) {
+      const waiting = group.filter((waiter) => this.waiters.has(waiter) && !waiter.signal.aborted);
+      const [first] = waiting;
+      if (!first) return;
+      const wanted = { ...first.interest, revision: first.revision };
+      const listed = await listUnclaimed(this.host.database, wanted, now, waiting.length + this.triedAt.size);
+      const items = listed.filter((item) => !this.triedAt.has(keyOf(item)));
+      if (items.length === 0) return;
+      await Promise.all(waiting.map((waiter, index) => this.offer(waiter, items[index])));
+    }
+  }
+
+  private async offer(waiter: Waiter, item: WorkItem | undefined): Promise<void> {
+    if (!item) return;
+    this.triedAt.set(keyOf(item), Date.now());
+    try {
+      const lease = await waiter.claim(item);
+      if (lease) this.dismiss(waiter).resolve(lease);
+    } catch (error) {
+      // One deployment that cannot be read must not stop the queue behind it.
+      if (error instanceof CandorError && !(error instanceof UnfoldableStream))
+        this.dismiss(waiter).reject(error);
+      else this.host.logger.error({ err: error, deploymentId: item.deploymentId }, 'could not lease work');
+    }
+  }
+
+  private dismiss(waiter: Waiter): Waiter['answer'] {
+    this.waiters.delete(waiter);
+    return waiter.answer;
+  }
+}
+
+function keyOf({ deploymentId, revision, kind, task, attempt, queuedAt }: WorkItem): string {
+  return JSON.stringify([deploymentId, revision, kind, task, attempt, queuedAt]);
+}
+
+function mayMatch({ kind, scopes, within }: Interest, work: Backlog): boolean {
+  const named = within === null || splitDeploymentId(within).cluster === work.cluster;
+  return kind === work.kind && named && touchesCluster(scopes, work.cluster);
+}
