@@ -48,6 +48,17 @@ describe('settling', () => {
     expect(fresh().report(healthyReport({ at: START - 5000 }), true).says).toBe('STARTING');
   });
 
+  it('takes a completed rollout for a past only if it had settled when first seen', () => {
+    const seenAfter = (seconds: number) => {
+      const options = { at: START - seconds * 1000 };
+      const resources = [replicas({ completed: true }, options), service(options, false)];
+      return fresh()
+        .report({ ...healthyReport(options), resources }, true)
+        .wait(120).says;
+    };
+    expect([seenAfter(2), seenAfter(600)]).toEqual(['FAILED NO_ROUTE', 'DEGRADED NO_ROUTE']);
+  });
+
   it('is never green between the crashes of an app that outlives the settle time', () => {
     const judged = running(1);
     for (let restarts = 1; restarts <= 6; restarts++)

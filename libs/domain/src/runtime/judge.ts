@@ -37,9 +37,11 @@ export function judgeRuntime(
     wasRunning: revision.wasRunning,
     deadlines: workloads.reduceRight(withOverrides, options.deadlines),
   });
-  if (!revision.watched && !revision.wasRunning && tracked.length > 0) {
+  if (revision.unwatchedPast && !revision.wasRunning && tracked.length > 0) {
     revision.wasRunning = tracked.every((workload) => seemsToHaveRun(workload, contextFor([workload])));
   }
+
+  revision.unwatchedPast = false;
 
   const workloads = tracked.map((workload) => judgeWorkload(workload, contextFor([workload])));
   const [first = NO_WORKLOAD, ...others] = workloads.map((verdict) => verdict.finding);

@@ -19,8 +19,10 @@ export interface ShownFault {
 
 /** What is remembered of the desired revision. */
 export interface RevisionMemory {
-  /** Whether any of it was seen live. If none was, Kubernetes' own record stands in for its history. */
+  /** Whether any of it was seen live. */
   watched: boolean;
+  /** A snapshot of it has come, and was not yet judged. Kubernetes' own record then stands in for its history. */
+  unwatchedPast: boolean;
   wasRunning: boolean;
   /** No deadline counts from before this: the revision's start, or the last time that a new pod became ready. */
   progressAt: Instant;
@@ -50,6 +52,7 @@ export interface Runtime extends SavedRuntime {
 
 const newRevision = (beganAt: Instant, watched: boolean): RevisionMemory => ({
   watched,
+  unwatchedPast: !watched,
   wasRunning: false,
   progressAt: beganAt,
   beganAt,
@@ -95,7 +98,12 @@ export function observeResource(runtime: Runtime, resource: ResourceObservation,
   const index = found < 0 ? resources.length : found;
   const before = resources[index]?.resource.uid === resource.uid ? resources[index] : undefined;
   resources.splice(index, before ? 1 : 0, trackResource(before, resource, sighting));
-  if (!sighting.snapshot) runtime.revision.watched = true;
+  noteSighting(runtime.revision, sighting);
+}
+
+function noteSighting(revision: RevisionMemory, { snapshot }: Sighting): void {
+  revision.watched ||= !snapshot;
+  revision.unwatchedPast = !revision.watched;
 }
 
 export function removeResource(runtime: Runtime, uid: string, _sighting: Sighting): void {
@@ -109,7 +117,7 @@ export function observePod(runtime: Runtime, pod: PodObservation, sighting: Sigh
   runtime.pods.set(tracked);
   runtime.lastPodEventId = sighting.eventId;
   const { revision } = runtime;
-  if (!sighting.snapshot) revision.watched = true;
+  noteSighting(revision, sighting);
   const firstReady = pod.ready && (!before?.wasReady || isStranded(before.pod));
   if (firstReady && !tracked.cause) {
     revision.progressAt = Math.max(revision.progressAt, tracked.since);
