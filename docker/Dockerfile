@@ -20,6 +20,7 @@ COPY --from=dependencies /app/node_modules node_modules
 COPY --from=build /source/dist dist
 COPY package.json schema.graphql LICENSE ./
 COPY bin bin
+COPY demo demo
 RUN ln -s /app/bin/candor.js /usr/local/bin/candor && mkdir /data && chown node:node /data
 ENV NODE_ENV=production CANDOR_HOST=0.0.0.0 CANDOR_DATA_DIR=/data
 # By number, so that Kubernetes can verify runAsNonRoot.

@@ -151,15 +151,17 @@ describe('administration', () => {
       'hooks',
       '--phase',
       'failed',
+      '--health',
+      'failing',
       '--grace',
       '0s',
     ]);
     expect(added).toMatchObject({
       secret: expect.stringMatching(/^whsec_/),
-      webhook: { origin, phases: ['FAILED'] },
+      webhook: { origin, phases: ['FAILED'], health: ['FAILING'] },
     });
     expect((await server.cli(['webhook', 'list'])).stdout).toMatch(
-      /pager +http:\/\/127.0.0.1:\d+ +CLOUD_EVENTS +hooks/,
+      /pager +http:\/\/127.0.0.1:\d+ +CLOUD_EVENTS +hooks .*FAILED +FAILING/,
     );
 
     await json(['deploy', 'hooks/shop/web', '--build']);

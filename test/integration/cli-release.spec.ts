@@ -164,12 +164,14 @@ describe('candor work run', () => {
     await succeed(['cancel', id]);
   });
 
-  it.concurrent('runs a task, and exits 4 when there is none', async () => {
+  it.concurrent('runs a task, and exits 4 when the next was cancelled', async () => {
     const { id } = await runningCluster('tasks');
     await succeed(['deploy', id, '--task', 'backup']);
     expect(await succeed(['work', 'run', '--task', 'backup', '--', 'printenv', 'CANDOR_TASK'], worker)).toBe(
       'backup\n',
     );
+    await succeed(['deploy', id, '--task', 'backup']);
+    expect(await succeed(['cancel', id, '--task', 'backup'])).toBe(`Cancelled the task backup of ${id}.\n`);
     expect(
       await start(['work', 'run', '--task', 'backup', '--timeout', '100ms', '--', 'true'], worker).ended,
     ).toMatchObject({ code: 4 });
@@ -182,7 +184,9 @@ describe('candor deploy', () => {
     const configMap = (name, namespace = 'shop') =>
       JSON.stringify({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, namespace } });
     writeFileSync(scratch('a.json'), `\uFEFF${configMap('a')}`, 'utf16le');
-    writeFileSync(scratch('b.json'), configMap('b'));
+    mkdirSync(scratch('folder'));
+    writeFileSync(scratch('folder', 'b.json'), configMap('b'));
+    writeFileSync(scratch('folder', 'README.md'), 'Not a manifest');
     writeFileSync(scratch('foreign.json'), configMap('c', 'other'));
     const args = [
       'deploy',
@@ -190,7 +194,7 @@ describe('candor deploy', () => {
       '-f',
       scratch('a.json'),
       '-f',
-      scratch('b.json'),
+      scratch('folder'),
       '--idempotency-key',
       'job-1',
     ];

@@ -101,8 +101,11 @@ export class CandorClient extends Connection {
     return (await this.request(documents.RetryDeploymentDocument, { input }, options)).receipt;
   }
 
-  async cancelDeployment(input: Api.ActionInput, options?: RequestOptions): Promise<Api.IntentReceipt> {
-    return (await this.request(documents.CancelDeploymentDocument, { input }, options)).receipt;
+  async cancelDeployment(
+    { task, ...input }: Api.ActionInput & { task?: string | undefined },
+    options?: RequestOptions,
+  ): Promise<Api.IntentReceipt> {
+    return (await this.request(documents.CancelDeploymentDocument, { input, task }, options)).receipt;
   }
 
   async rollBackDeployment(

@@ -299,6 +299,7 @@ export type RetryDeploymentMutation = { receipt: { deploymentId: string, revisio
 
 export type CancelDeploymentMutationVariables = Exact<{
   input: ActionInput;
+  task?: string | null | undefined;
 }>;
 
 
@@ -991,8 +992,8 @@ export const RetryDeploymentDocument = new TypedDocumentString(`
   cursor
 }`) as unknown as TypedDocumentString<RetryDeploymentMutation, RetryDeploymentMutationVariables>;
 export const CancelDeploymentDocument = new TypedDocumentString(`
-    mutation CancelDeployment($input: ActionInput!) {
-  receipt: cancelDeployment(input: $input) {
+    mutation CancelDeployment($input: ActionInput!, $task: String) {
+  receipt: cancelDeployment(input: $input, task: $task) {
     ...IntentReceipt
   }
 }

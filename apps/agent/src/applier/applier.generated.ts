@@ -39,6 +39,7 @@ export type RevisionContentQuery = { manifests: { revision: number, manifests: s
 
 export type ApplyTargetsQueryVariables = Exact<{
   cluster: string;
+  deploymentId?: string | number | null | undefined;
 }>;
 
 
@@ -82,8 +83,8 @@ export const RevisionContentDocument = new TypedDocumentString(`
 }
     `) as unknown as TypedDocumentString<RevisionContentQuery, RevisionContentQueryVariables>;
 export const ApplyTargetsDocument = new TypedDocumentString(`
-    query ApplyTargets($cluster: String!) {
-  applyTargets(cluster: $cluster) {
+    query ApplyTargets($cluster: String!, $deploymentId: ID) {
+  applyTargets(cluster: $cluster, deploymentId: $deploymentId) {
     deploymentId
     revision
     repairSuspended

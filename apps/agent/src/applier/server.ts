@@ -22,11 +22,12 @@ export class ApplierServer implements TargetSource {
     return (await client.request(ApplyTargetsDocument, { cluster }, { signal })).applyTargets;
   }
 
+  /** Asked by id, which never lags: an old "retired" would delete what a newer revision has just made. */
   async target(deploymentId: string): Promise<Target | null | 'AWAY'> {
     const { client, cluster, signal } = this.context;
     const options = { signal, timeoutMs: QUESTION_TIMEOUT_MS };
-    return client.request(ApplyTargetsDocument, { cluster }, options).then(
-      ({ applyTargets }) => applyTargets.find((each) => each.deploymentId === deploymentId) ?? null,
+    return client.request(ApplyTargetsDocument, { cluster, deploymentId }, options).then(
+      ({ applyTargets }) => applyTargets[0] ?? null,
       () => 'AWAY',
     );
   }

@@ -52,14 +52,14 @@ export type WebhookInput = {
   url: string;
 };
 
-export type WebhookFragment = { id: string, name: string, origin: string, format: WebhookFormat, scopes: Array<string>, stack: string | null, phases: Array<Phase>, graceSeconds: number, createdAt: string };
+export type WebhookFragment = { id: string, name: string, origin: string, format: WebhookFormat, scopes: Array<string>, stack: string | null, phases: Array<Phase>, health: Array<Health>, graceSeconds: number, createdAt: string };
 
 export type WebhookDeliveryFragment = { id: string, notificationId: string, webhookId: string, webhookName: string, type: string, subject: string, state: DeliveryState, attempts: number, createdAt: string, lastAttemptAt: string | null, nextAttemptAt: string | null, lastStatusCode: number | null, lastError: string | null };
 
 export type WebhooksQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type WebhooksQuery = { webhooks: Array<{ id: string, name: string, origin: string, format: WebhookFormat, scopes: Array<string>, stack: string | null, phases: Array<Phase>, graceSeconds: number, createdAt: string }> };
+export type WebhooksQuery = { webhooks: Array<{ id: string, name: string, origin: string, format: WebhookFormat, scopes: Array<string>, stack: string | null, phases: Array<Phase>, health: Array<Health>, graceSeconds: number, createdAt: string }> };
 
 export type DeliveriesQueryVariables = Exact<{
   webhookId?: string | number | null | undefined;
@@ -75,14 +75,14 @@ export type CreateWebhookMutationVariables = Exact<{
 }>;
 
 
-export type CreateWebhookMutation = { createWebhook: { secret: string, webhook: { id: string, name: string, origin: string, format: WebhookFormat, scopes: Array<string>, stack: string | null, phases: Array<Phase>, graceSeconds: number, createdAt: string } } };
+export type CreateWebhookMutation = { createWebhook: { secret: string, webhook: { id: string, name: string, origin: string, format: WebhookFormat, scopes: Array<string>, stack: string | null, phases: Array<Phase>, health: Array<Health>, graceSeconds: number, createdAt: string } } };
 
 export type DeleteWebhookMutationVariables = Exact<{
   id: string | number;
 }>;
 
 
-export type DeleteWebhookMutation = { deleteWebhook: { id: string, name: string, origin: string, format: WebhookFormat, scopes: Array<string>, stack: string | null, phases: Array<Phase>, graceSeconds: number, createdAt: string } };
+export type DeleteWebhookMutation = { deleteWebhook: { id: string, name: string, origin: string, format: WebhookFormat, scopes: Array<string>, stack: string | null, phases: Array<Phase>, health: Array<Health>, graceSeconds: number, createdAt: string } };
 
 export type RedeliverMutationVariables = Exact<{
   deliveryId: string | number;
@@ -118,6 +118,7 @@ export const WebhookFragmentDoc = new TypedDocumentString(`
   scopes
   stack
   phases
+  health
   graceSeconds
   createdAt
 }
@@ -153,6 +154,7 @@ export const WebhooksDocument = new TypedDocumentString(`
   scopes
   stack
   phases
+  health
   graceSeconds
   createdAt
 }`) as unknown as TypedDocumentString<WebhooksQuery, WebhooksQueryVariables>;
@@ -200,6 +202,7 @@ export const CreateWebhookDocument = new TypedDocumentString(`
   scopes
   stack
   phases
+  health
   graceSeconds
   createdAt
 }`) as unknown as TypedDocumentString<CreateWebhookMutation, CreateWebhookMutationVariables>;
@@ -217,6 +220,7 @@ export const DeleteWebhookDocument = new TypedDocumentString(`
   scopes
   stack
   phases
+  health
   graceSeconds
   createdAt
 }`) as unknown as TypedDocumentString<DeleteWebhookMutation, DeleteWebhookMutationVariables>;

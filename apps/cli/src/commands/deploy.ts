@@ -1,16 +1,13 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { decodeText } from '#kubernetes/input/decode-text';
+import { type Command, Option } from 'commander';
 import type { IntentInput, WorkKind } from '#sdk/types';
-import { readInput } from '../input/read-input.js';
 import { withAuthorOptions } from '../release/action.js';
+import { type Deadline, deadlineArgument } from '../release/deadline-argument.js';
+import { readManifests } from '../release/read-manifests.js';
 import { announce, type ReceiptOptions, withWaitOptions } from '../release/receipt.js';
-import { choicesArgument, repeatedArgument, secondsArgument, textArgument } from '../shell/arguments.js';
+import { choicesArgument, repeatedArgument, textArgument } from '../shell/arguments.js';
 import { connect, type ServerOptions, withServerOptions } from '../shell/connect.js';
-import { usageError } from '../shell/failure.js';
 import { addExamples } from '../shell/help.js';
 import { checkId } from '../status/near-matches.js';
-
-type Deadline = { name: string; seconds: number };
 
 interface DeployOptions extends ServerOptions, ReceiptOptions, Omit<IntentInput, 'deploymentId'> {
   file?: string[];
@@ -29,7 +26,7 @@ export function register(program: Command): void {
     .argument('<id>', 'cluster/namespace/name')
     .option(
       '-f, --file <path>',
-      'manifests for the applier, or - for standard input; may be repeated',
+      'manifests for the applier: a file, a folder, or - for standard input; may be repeated',
       repeatedArgument,
     )
     .option('--image <ref>', 'an image of the revision; may be repeated', repeatedArgument)
@@ -51,8 +48,8 @@ export function register(program: Command): void {
     .option('--no-retry-safe', 'never queue the work again')
     .option('--unchanged', 'the pod template stays as it is, so the images may match what runs now')
     .option(
-      '--deadline <name=duration>',
-      'override a deadline, such as build=1h; may be repeated',
+      '--deadline <name=value>',
+      'override a deadline, such as build=1h or restarts=1; may be repeated',
       deadlineArgument,
     )
     .option(
@@ -115,24 +112,4 @@ function workOf({ task, build, file, work }: DeployOptions): WorkKind[] | null |
   if (task) return ['TASK'];
   if (build) return file ? ['BUILD', 'APPLY'] : ['BUILD'];
   return work;
-}
-
-async function readManifests(paths: string[]): Promise<string> {
-  const texts: string[] = [];
-  for (const path of paths) {
-    const { content } = await readInput(path, (bytes) => {
-      const text = decodeText(bytes);
-      // The applier prunes what a revision lacks, so the output of a generator that failed must not get through.
-      if (text.trim() === '') throw usageError('it is empty.');
-      return text;
-    });
-    texts.push(content);
-  }
-  return texts.reduce((joined, text) => `${joined}${joined.endsWith('\n') ? '' : '\n'}---\n${text}`);
-}
-
-function deadlineArgument(text: string, earlier: Deadline[] = []): Deadline[] {
-  const [, name, value] = /^([\w-]+)=(.+)$/.exec(text) ?? [];
-  if (!name || !value) throw new InvalidArgumentError('Give a name and a duration, such as build=1h.');
-  return [...earlier, { name, seconds: secondsArgument(value) }];
 }

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { PHASES } from '#domain/status/vocabulary';
+import { HEALTHS, PHASES } from '#domain/status/vocabulary';
 import { formatDuration, SECOND_MS } from '#domain/time';
 import type { CandorClient } from '#sdk/client';
 import { collect, paginate } from '#sdk/paging';
-import type { Phase } from '#sdk/types';
+import type { Health, Phase } from '#sdk/types';
 import { idOf } from '../admin/named.js';
 import * as documents from '../admin/webhooks.generated.js';
 import { note, oneLine, print, printJson } from '../output/print.js';
@@ -22,11 +22,15 @@ import { addExamples } from '../shell/help.js';
 const DEFAULT_DELIVERY_LIMIT = 50;
 const DELIVERY_COLOURS = { PENDING: 'yellow', DELIVERED: 'green', FAILED: 'red' } as const;
 
+const DEFAULT_FILTER = `
+With neither --phase nor --health: the phases failed, degraded and unknown, and the healths failing and degraded.`;
+
 interface AddOptions extends ServerOptions {
   slack?: boolean;
   scope?: string[];
   stack?: string;
   phase?: Phase[];
+  health?: Health[];
   grace?: number;
 }
 
@@ -42,10 +46,12 @@ export function register(program: Command): void {
     .option('--stack <name>', 'only this stack', textArgument)
     .option(
       '--phase <phases>',
-      'only changes into these phases, and the recovery from them',
+      'changes into these phases, and the recovery from them',
       choicesArgument(PHASES),
     )
-    .option('--grace <duration>', 'send a change only once it has lasted this long', secondsArgument);
+    .option('--health <healths>', 'likewise for health', choicesArgument(HEALTHS))
+    .option('--grace <duration>', 'send a change only once it has lasted this long', secondsArgument)
+    .addHelpText('after', DEFAULT_FILTER);
   addExamples(withServerOptions(adding).action(add), [
     [
       "Tell a team's channel of trouble",
@@ -70,9 +76,18 @@ export function register(program: Command): void {
 }
 
 async function add(name: string, url: string, options: AddOptions): Promise<void> {
-  const { slack, scope: scopes, stack, phase: phases, grace: graceSeconds } = options;
+  const { slack, scope: scopes, stack, phase: phases, health, grace: graceSeconds } = options;
   const { createWebhook: created } = await connect(options).request(documents.CreateWebhookDocument, {
-    input: { name, url, format: slack ? 'SLACK' : 'CLOUD_EVENTS', scopes, stack, phases, graceSeconds },
+    input: {
+      name,
+      url,
+      format: slack ? 'SLACK' : 'CLOUD_EVENTS',
+      scopes,
+      stack,
+      phases,
+      health,
+      graceSeconds,
+    },
   });
   if (options.json) return printJson(created);
   note(
@@ -88,15 +103,16 @@ async function list(options: ServerOptions): Promise<void> {
   if (options.json) return printJson(webhooks);
   if (webhooks.length === 0) return note('No webhooks yet. Add one with "candor webhook add NAME URL".');
   printTable(
-    ['ID', 'NAME', 'TARGET', 'FORMAT', 'SCOPES', 'STACK', 'PHASES', 'GRACE'],
-    webhooks.map(({ id, name, origin, format, scopes, stack, phases, graceSeconds }) => [
+    ['ID', 'NAME', 'TARGET', 'FORMAT', 'SCOPES', 'STACK', 'PHASES', 'HEALTH', 'GRACE'],
+    webhooks.map(({ id, name, origin, format, scopes, stack, phases, health, graceSeconds }) => [
       id,
       name,
       origin,
       format,
       scopes.join(',') || 'all',
       stack,
-      phases.join(',') || 'all',
+      phases.join(',') || null,
+      health.join(',') || null,
       formatDuration(graceSeconds * SECOND_MS),
     ]),
   );
