@@ -75,7 +75,7 @@ export class Link {
   close(): void {
     this.#closing.abort();
     window.clearInterval(this.#ticker);
-    window.clearTimeout(this.#watchdog);
+    this.#stopExpecting();
     // Disposing rejects when a connection attempt is failing, which no longer matters.
     Promise.resolve(this.#socket.dispose()).catch(() => undefined);
   }
@@ -93,10 +93,18 @@ export class Link {
       onNonLazyError: () => this.#become('lost'),
       on: {
         connecting: () => this.#expectAnswer(),
-        connected: () => this.#become('live'),
+        connected: () => {
+          this.#stopExpecting();
+          this.#become('live');
+        },
         ping: (received) => received || this.#expectAnswer(),
-        message: () => window.clearTimeout(this.#watchdog),
-        closed: () => this.#become('lost'),
+        pong: (received) => received && this.#stopExpecting(),
+        // A pong can wait behind thousands of changes, each of which shows that the server is there.
+        message: () => this.#watchdog === undefined || this.#expectAnswer(),
+        closed: () => {
+          this.#stopExpecting();
+          this.#become('lost');
+        },
       },
     });
   }
@@ -105,6 +113,11 @@ export class Link {
   #expectAnswer(): void {
     window.clearTimeout(this.#watchdog);
     this.#watchdog = window.setTimeout(() => this.#drop(), SILENCE_LIMIT_MS);
+  }
+
+  #stopExpecting(): void {
+    window.clearTimeout(this.#watchdog);
+    this.#watchdog = undefined;
   }
 
   #drop(): void {

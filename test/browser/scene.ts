@@ -1,0 +1,70 @@
+import { crashLoopReport } from '../support/observations.js';
+import type { TestServer } from '../support/server.js';
+
+export const MARKUP =
+  '<img src=x onerror="document.title=1"><b>bold</b></pre><script>document.title=1</script>';
+
+/** A crash loop whose container left markup as its last words. */
+export function reportWithMarkup(name: string) {
+  const report = crashLoopReport({ name });
+  for (const { exit } of report.pods!.flatMap(({ containers }) => containers)) exit!.detail = MARKUP;
+  return report;
+}
+
+export function recordIntent(server: TestServer, input: object) {
+  return server.graphql('mutation ($input: IntentInput!) { recordIntent(input: $input) { revision } }', {
+    input,
+  });
+}
+
+export async function claimBuild(server: TestServer, deploymentId: string, worker: string) {
+  const input = { kind: 'BUILD', worker, deploymentId, leaseSeconds: 600, waitSeconds: 30 };
+  const mutation = 'mutation ($input: ClaimInput!) { claimWork(input: $input) { token } }';
+  return (await server.graphql(mutation, { input })).claimWork.token as string;
+}
+
+export function reportProgress(server: TestServer, input: object) {
+  return server.graphql('mutation ($input: ProgressInput!) { reportProgress(input: $input) { accepted } }', {
+    input,
+  });
+}
+
+/** A worker reports on revision 1 after revision 2 has taken its place, which a second worker is building. */
+export async function stageLateReport(server: TestServer, deploymentId: string) {
+  await recordIntent(server, { deploymentId, source: 'git:4f1c9a2', work: ['BUILD'] });
+  const leaseToken = await claimBuild(server, deploymentId, 'builder-slow');
+  await recordIntent(server, {
+    deploymentId,
+    source: 'git:b83d07e',
+    work: ['BUILD'],
+    correlationId: 'pipeline-42',
+  });
+  await claimBuild(server, deploymentId, 'builder-quick');
+  await reportProgress(server, { leaseToken, outcome: 'SUCCEEDED', artifact: 'registry.example/old:1' });
+}
+
+/** Answers the cluster's next request for diagnostics, as its agent would. */
+export async function answerDiagnostics(server: TestServer, cluster: string, log: string[]) {
+  const claim =
+    'mutation ($cluster: String!) { claimDiagnostics(cluster: $cluster, waitSeconds: 60) { id } }';
+  const { id } = (await server.graphql(claim, { cluster })).claimDiagnostics;
+  const container = {
+    name: 'app',
+    init: false,
+    ready: false,
+    restarts: 3,
+    state: 'waiting',
+    log,
+    previousLog: [],
+  };
+  const event = { at: Date.now(), type: 'Warning', reason: 'BackOff', object: 'Pod/web-0', count: 7 };
+  const bundle = {
+    pods: [{ name: 'web-0', phase: 'Running', ready: false, containers: [container] }],
+    events: [{ ...event, message: 'Back-off restarting failed container' }],
+    podsOmitted: 0,
+    truncated: false,
+  };
+  await server.graphql('mutation ($input: DiagnosticsResultInput!) { reportDiagnostics(input: $input) }', {
+    input: { id, bundle },
+  });
+}
