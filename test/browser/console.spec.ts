@@ -114,7 +114,7 @@ describe('the overview', () => {
     const names = () => region(page, 'Deployments').locator('li strong').allTextContents();
     await eventually(async () => expect((await names()).slice(0, 3)).toEqual(['cart', 'mail', 'search']));
 
-    await page.getByRole('button', { name: '2 Failed' }).click();
+    await page.getByRole('button', { name: '2 Failed', exact: true }).click();
     await page.keyboard.press('/');
     await page.keyboard.type('shop');
     await eventually(() => expect(new URL(page.url()).search).toBe('?phase=failed&q=shop'));

@@ -28,8 +28,9 @@ it('stops where proof stopped, and does not count the time since the failure', (
 });
 
 it('marks the last known step as unknown, and leaves out work that was never asked for', () => {
-  const stages = [{ phase: 'RUNNING', stage: null, from: at(0), to: null } as const];
-  const steps = pathOf({ phase: 'UNKNOWN', stage: 'OBSERVATION' }, { stages, work: [] }, 5_000);
+  const stages = [{ phase: 'STARTING', stage: 'READINESS', from: at(0), to: at(2) } as const];
+  const status = { phase: 'UNKNOWN', stage: 'OBSERVATION', lastKnownPhase: 'RUNNING' } as const;
+  const steps = pathOf(status, { stages, work: [] }, 5_000);
   expect(steps.at(-1)).toEqual({ label: 'Running', state: 'current', tone: 'unknown', spentMs: null });
   expect(steps.slice(0, 2).map(({ label }) => label)).toEqual(['Accepted', 'Apply']);
 });

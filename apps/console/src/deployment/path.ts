@@ -41,6 +41,7 @@ export interface Step {
 interface Standing {
   phase: Phase;
   stage: Stage | null;
+  lastKnownPhase?: Phase | null;
 }
 
 type Progress = Pick<RevisionEntryFragment, 'stages' | 'work'>;
@@ -49,10 +50,20 @@ function placeOf({ phase, stage }: Standing): Place | undefined {
   return stage === null || stage === 'OBSERVATION' ? PLACE_OF_PHASE[phase] : stage;
 }
 
+/** A revision's stages end with its outcome, so only the last known phase tells that it came to run. */
+function currentPlace(status: Standing, stages: Progress['stages']): Place {
+  const lastKnown = status.lastKnownPhase === 'DEGRADED' ? 'RUNNING' : status.lastKnownPhase;
+  return (
+    placeOf(status) ??
+    PLACE_OF_PHASE[lastKnown ?? 'UNKNOWN'] ??
+    stages.map(placeOf).findLast((place) => place !== undefined) ??
+    'ACCEPTED'
+  );
+}
+
 /** The steps from accepted to running, with the one where proof stopped. `until` ends a stretch that is open. */
 export function pathOf(status: Standing, { stages, work }: Progress, until: number): Step[] {
-  const current =
-    placeOf(status) ?? stages.map(placeOf).findLast((place) => place !== undefined) ?? 'ACCEPTED';
+  const current = currentPlace(status, stages);
   const spent = timeByPlace(stages, until);
   const needed = (place: Place): boolean =>
     place === 'QUEUE' ? work.length > 0 : place !== 'BUILD' || work.includes('BUILD');

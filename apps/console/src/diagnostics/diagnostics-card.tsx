@@ -76,8 +76,8 @@ function Run({ run: { id, state, error } }: { run: DiagnosticsRunFragment }): Re
   if (state !== 'COMPLETED') {
     return (
       <div className="card-body">
-        <Notice tone={state === 'PENDING' || state === 'CLAIMED' ? 'busy' : 'bad'}>
-          {UNFINISHED[state]} {error}
+        <Notice tone={state === 'PENDING' || state === 'CLAIMED' ? 'busy' : 'warn'}>
+          {state === 'EXPIRED' && error ? error : `${UNFINISHED[state]} ${error ?? ''}`}
         </Notice>
       </div>
     );
