@@ -80,6 +80,10 @@ export async function runAgent(settings: AgentSettings, services: AgentServices)
   }
 }
 
+/** The Kubernetes client takes a second and much memory to load, and a recording does without it. */
+const loadConnection = () => import('./kubernetes/connection.js');
+let connectionModule: ReturnType<typeof loadConnection> | undefined;
+
 async function open(settings: AgentSettings, { env, logger }: AgentServices): Promise<Opened> {
   const { input, namespaces, extraKinds = [], pollMs, clusterUid } = settings;
   if (input.from === 'file') {
@@ -87,8 +91,7 @@ async function open(settings: AgentSettings, { env, logger }: AgentServices): Pr
     logger.info({ file: input.file }, 'Playing a recording');
     return { source, access: { kubernetes: null, recorded: () => source.objects() } };
   }
-  // The Kubernetes client takes a second and much memory to load, and a recording does without it.
-  const { Connection } = await import('./kubernetes/connection.js');
+  const { Connection } = await (connectionModule ??= loadConnection());
   const api = new KubernetesApi(new Connection(input, env));
   const discovery = new Discovery(api);
   const source = new Observer({ api, discovery, namespaces, extraKinds, pollMs, clusterUid, logger });

@@ -6,7 +6,7 @@ export function pause(ms: number, signal?: AbortSignal): Promise<void> {
       signal?.removeEventListener('abort', end);
       resolve();
     };
-    const timer = setTimeout(end, signal?.aborted ? 0 : ms);
+    const timer = setTimeout(end, signal?.aborted ? 0 : Math.max(0, ms));
     signal?.addEventListener('abort', end);
   });
 }
