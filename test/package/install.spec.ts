@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, describe, expect, it } from '@jest/globals';
+import { createNamespace, testKubeconfig } from '../support/cluster.js';
 import { eventually } from '../support/eventually.js';
 import { startFakeKubernetes } from '../support/fake-kubernetes.js';
 import { runningDeployment } from '../support/fake-kubernetes-objects.js';
@@ -54,6 +55,18 @@ async function repositoryOfSources() {
   return repository;
 }
 
+/** The real cluster where one is given, and otherwise a stand-in. */
+async function clusterWithWeb() {
+  if (testKubeconfig) {
+    const namespace = await createNamespace('package');
+    await namespace.applyScenario('healthy');
+    return { kubeconfig: testKubeconfig, namespace: namespace.name, stop: namespace.delete };
+  }
+  const kubernetes = await startFakeKubernetes();
+  kubernetes.put(...runningDeployment('shop', 'web').objects);
+  return { kubeconfig: kubernetes.kubeconfig, namespace: 'shop', stop: () => kubernetes.stop() };
+}
+
 async function expectWorkingInstall(name: string, ...what: string[]) {
   const prefix = join(folder, name);
   mkdirSync(prefix);
@@ -69,11 +82,14 @@ async function expectWorkingInstall(name: string, ...what: string[]) {
     return () => output;
   };
   try {
-    const kubernetes = await startFakeKubernetes();
-    stops.push(() => kubernetes.stop());
-    kubernetes.put(...runningDeployment('shop', 'web').objects);
+    const { kubeconfig, namespace, stop } = await clusterWithWeb();
+    stops.push(stop);
 
-    const output = start(['serve'], { CANDOR_PORT: '0', CANDOR_DATA_DIR: join(prefix, 'data') });
+    const output = start(['serve'], {
+      CANDOR_PORT: '0',
+      CANDOR_DATA_DIR: join(prefix, 'data'),
+      CANDOR_DEADLINE_SETTLE: '1s',
+    });
     await eventually(() => expect(output()).toMatch(/listening on \S+\n/));
     const CANDOR_URL = /listening on (\S+)/.exec(output())![1];
     const settings = { CANDOR_URL, CANDOR_TOKEN: /CANDOR_TOKEN=(\S+)/.exec(output())![1] };
@@ -81,14 +97,14 @@ async function expectWorkingInstall(name: string, ...what: string[]) {
       JSON.parse(await run(candor, [...args, '--json'], { settings }));
 
     const { token } = await json('cluster', 'add', 'prod');
-    start(['agent', '--cluster', 'prod', '--kubeconfig', kubernetes.kubeconfig], {
+    start(['agent', '--cluster', 'prod', '--kubeconfig', kubeconfig, '--namespace', namespace], {
       CANDOR_URL,
       CANDOR_TOKEN: token,
     });
     await eventually(
-      async () => expect(await json('status', 'prod/shop/web')).toMatchObject({ phase: 'RUNNING' }),
+      async () => expect(await json('status', `prod/${namespace}/web`)).toMatchObject({ phase: 'RUNNING' }),
       {
-        intervalMs: 500,
+        intervalMs: 1500,
       },
     );
     expect(await (await fetch(CANDOR_URL)).text()).toContain('<script');
