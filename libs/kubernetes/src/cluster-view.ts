@@ -107,7 +107,11 @@ export class ClusterView {
     for (const entry of this.entries.values()) {
       if ((entry.type !== 'service' && entry.type !== 'support') || entry.ignored) continue;
       const { namespace, unreadable } = entry;
-      yield { namespace, support: observeSupport(entry, [], this.indexes, slicesSeen), unreadable };
+      yield {
+        namespace,
+        support: observeSupport(entry, { workloads: [], services: [] }, this.indexes, slicesSeen),
+        unreadable,
+      };
     }
   }
 

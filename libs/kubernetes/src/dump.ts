@@ -18,7 +18,7 @@ function ownerOf(object: Fields): Fields | undefined {
 
 /** A view of saved objects. Unlike a cluster, a dump may leave out any kind, and any object's owner. */
 export function viewOfDump(input: readonly object[]): ClusterView {
-  const given = input.filter(isFields);
+  const given = withSlices(input.filter(isFields));
   const kinds = new Set(given.map(kindOf));
   const hasWorkloads = [...kinds].some((kind) => !TUNING_KINDS.includes(kind ?? ''));
   const kept = given.filter((object) => !hasWorkloads || !TUNING_KINDS.includes(kindOf(object) ?? ''));
@@ -57,5 +57,22 @@ function impliedReplicaSets(objects: Fields[]): Fields[] {
     const labels = { 'pod-template-hash': owner.name.slice(hyphen + 1) };
     const metadata = { uid: owner.uid, name: owner.name, namespace, labels, ownerReferences: [workload] };
     return [{ apiVersion: 'apps/v1', kind: 'ReplicaSet', metadata }];
+  });
+}
+
+/** `kubectl get endpoints` tells the same as the slices, in an older form. */
+function withSlices(objects: Fields[]): Fields[] {
+  if (objects.some((object) => kindOf(object) === 'EndpointSlice')) return objects;
+  const listed = (value: unknown): Fields[] => (Array.isArray(value) ? value.filter(isFields) : []);
+  return objects.map((object) => {
+    if (kindOf(object) !== 'Endpoints') return object;
+    const metadata = metadataOf(object);
+    const ready = listed(object.subsets).filter(({ addresses }) => listed(addresses).length > 0);
+    return {
+      kind: 'EndpointSlice',
+      metadata: { ...metadata, labels: { 'kubernetes.io/service-name': metadata.name } },
+      endpoints: ready,
+      ports: ready.flatMap(({ ports }) => listed(ports)),
+    };
   });
 }

@@ -44,6 +44,21 @@ describe('a partial dump', () => {
     expect(explainPart('node-down', workload).map(says)).toEqual(['UNKNOWN NODE_UNREACHABLE']);
   });
 
+  it('reads Endpoints where there are no slices', () => {
+    const withSubsets = (subsets: object[]) =>
+      explainPart('healthy', ['Deployment', 'Service', 'Endpoints'], (_, objects) => {
+        objects.push({
+          apiVersion: 'v1',
+          kind: 'Endpoints',
+          metadata: { name: 'web', namespace: 'healthy' },
+          subsets,
+        });
+      }).map(says);
+    const [pods, ports] = [[{ ip: '10.0.0.1' }], [{ port: 8080 }]];
+    expect(withSubsets([{ addresses: pods, ports }])).toEqual(['RUNNING']);
+    expect(withSubsets([{ notReadyAddresses: pods, ports }])).toEqual(['DEGRADED NO_ROUTE']);
+  });
+
   it('gives a row to each object without a workload, and none to supporting ones', () => {
     expect(explainPart('healthy', ['Pod', 'Service']).map(({ kind }) => kind)).toEqual(['Pod', 'Pod']);
     expect(explainPart('selector-mismatch', ['Service', 'EndpointSlice']).map(says)).toEqual([
@@ -58,6 +73,65 @@ describe('a partial dump', () => {
         says,
       ),
     ).toEqual(['FAILED JOB_FAILED']);
+  });
+});
+
+describe('ready pods', () => {
+  const named = (kind: string, name: string, rest: object) => ({
+    kind,
+    metadata: { name, namespace: 'healthy', creationTimestamp: '2026-01-01T00:00:00Z' },
+    ...rest,
+  });
+
+  it.each([
+    [{ app: 'api' }, false, 'DEGRADED NO_ROUTE'],
+    [{ app: 'proxy' }, true, 'RUNNING'],
+    [{ app: 'web', role: 'primary' }, false, 'RUNNING'],
+  ])(
+    'whose namesake Service has endpoints by the selector %j, with a Service of their own: %s',
+    (selector, own, verdict) => {
+      const statuses = explainPart('healthy', [], (find, objects) => {
+        if (own)
+          objects.push(
+            named('Service', 'inner', { spec: { ...find('Service').spec, type: 'ExternalName' } }),
+          );
+        find('Service').spec.selector = selector;
+      });
+      expect(statuses.map(says)).toEqual([verdict]);
+    },
+  );
+
+  it.each([
+    [{ number: 80 }, 'RUNNING'],
+    [{ name: 'use-annotation' }, 'RUNNING'],
+    [{ number: 443 }, 'DEGRADED NO_ROUTE'],
+    [{ name: 'https' }, 'DEGRADED NO_ROUTE'],
+  ])('behind an Ingress that asks for the port %j are %s', (port, verdict) => {
+    const spec = { defaultBackend: { service: { name: 'web', port } } };
+    const ingress = named('Ingress', 'front', {
+      spec,
+      status: { loadBalancer: { ingress: [{ ip: '192.0.2.1' }] } },
+    });
+    expect(explainPart('healthy', [], (_, objects) => objects.push(ingress)).map(says)).toEqual([verdict]);
+  });
+
+  it('are not ready while a container is not, whatever their condition says', () => {
+    const [status] = explainPart(
+      'healthy',
+      [],
+      (find) => (find('Pod').status.containerStatuses[0].ready = false),
+    );
+    expect(status).toMatchObject({ phase: 'DEGRADED', podsReady: 1 });
+  });
+
+  it('answer for the claim of an ephemeral volume', () => {
+    const statuses = explainPart('healthy', [], (find, objects) => {
+      find('Pod').spec.volumes = [{ name: 'scratch', ephemeral: {} }];
+      objects.push(
+        named('PersistentVolumeClaim', `${find('Pod').metadata.name}-scratch`, { status: { phase: 'Lost' } }),
+      );
+    });
+    expect(statuses.map(says)).toEqual(['DEGRADED RESOURCE_FAILED']);
   });
 });
 
@@ -124,6 +198,16 @@ describe('one object', () => {
     [WIDGET, {}, conditions({ Ready: 'True' }, { observedGeneration: 1 }), 'STARTING'],
     [WIDGET, {}, conditions({ Ready: 'True', Reconciling: 'True' }), 'STARTING RESOURCE_NOT_READY'],
     [WIDGET, {}, conditions({ Ready: 'True', Stalled: 'True' }), 'FAILED RESOURCE_FAILED'],
+    [WIDGET, {}, { ...conditions({ Ready: 'True' }), state: 'error' }, 'UNKNOWN STATUS_UNCLEAR'],
+    [WIDGET, {}, { phase: 'Ready', health: 'green' }, 'RUNNING'],
+    [WIDGET, {}, { phase: 'Ready', health: 'red' }, 'UNKNOWN STATUS_UNCLEAR'],
+    [WIDGET, {}, { phase: 'Running', ready: false }, 'UNKNOWN STATUS_UNCLEAR'],
+    [
+      WIDGET,
+      {},
+      conditions({ Available: 'True', Progressing: 'False' }, { reason: 'ProgressDeadlineExceeded' }),
+      'FAILED RESOURCE_FAILED',
+    ],
     [WIDGET, { suspend: true }, conditions({ Ready: 'True' }), 'PAUSED RESOURCE_PAUSED'],
     ['serving.knative.dev/v1 Service', {}, conditions({ Ready: 'Unknown' }), 'STARTING RESOURCE_NOT_READY'],
     [

@@ -26,6 +26,15 @@ export const RUNTIME_REASONS = {
     action: platform('Add capacity, or have the app ask for less.'),
     retrySafe: true,
   },
+  REFUSED_BY_NODE: {
+    stages: ['SCHEDULING'],
+    deadlines: ['scheduling'],
+    message: 'The machines that were chosen for the app refuse to start it.',
+    action: platform(
+      'Check what the app asks of a machine, such as devices or kernel settings, against what they offer.',
+    ),
+    retrySafe: true,
+  },
   INVALID_IMAGE_NAME: {
     stages: ['IMAGE_PULL'],
     message: 'The name of the image is not valid. This fails the revision at once.',
@@ -126,9 +135,10 @@ export const RUNTIME_REASONS = {
   },
   EVICTED: {
     stages: ['STARTUP'],
-    message: 'The instance was evicted for want of memory or disk, and will not be restarted.',
+    deadlines: ['restarts'],
+    message: 'An instance was evicted for want of memory or disk.',
     unknown: 'Whether it left its work half done.',
-    action: platform('Check the pressure on the machine and the limits of the app, then create it again.'),
+    action: platform('Check the pressure on the machine and the limits of the app, then deploy it again.'),
     retrySafe: false,
   },
   READINESS_FAILED: {

@@ -21,6 +21,7 @@ const NO_GROUPS: ReadonlyMap<string, PodGroup> = new Map();
 export class PodIndex {
   private readonly byUid = new Map<string, TrackedPod>();
   private readonly byWorkload = new Map<string, WorkloadPods>();
+  private readonly endedByNode = new Set<TrackedPod>();
 
   get size(): number {
     return this.byUid.size;
@@ -38,10 +39,16 @@ export class PodIndex {
     return this.byUid.values();
   }
 
+  /** The pods that their node refused or ended, in no certain order. */
+  ended(): TrackedPod[] {
+    return [...this.endedByNode];
+  }
+
   set(tracked: TrackedPod): void {
     const { uid, workloadUid, templateKey } = tracked.pod;
     this.delete(uid);
     this.byUid.set(uid, tracked);
+    if (tracked.pod.ended) this.endedByNode.add(tracked);
     if (isFinished(tracked.pod)) return;
     const workload: WorkloadPods = this.byWorkload.get(workloadUid) ?? { groups: new Map() };
     const group = workload.groups.get(templateKey) ?? { settled: 0, open: new Set() };
@@ -53,6 +60,7 @@ export class PodIndex {
   delete(uid: string): void {
     const tracked = this.byUid.get(uid);
     this.byUid.delete(uid);
+    if (tracked) this.endedByNode.delete(tracked);
     if (!tracked || isFinished(tracked.pod)) return;
     const { workloadUid, templateKey } = tracked.pod;
     const groups = this.byWorkload.get(workloadUid)?.groups;

@@ -1,5 +1,6 @@
 import type { ReplicasControl } from '../observations/resource.js';
 import type { Stage } from '../status/vocabulary.js';
+import { podsThrownOut } from './eviction-rules.js';
 import { type Finding, finding } from './finding.js';
 import { isFault, judgeObstacle, type Obstacle } from './obstacle.js';
 import { laggard, lostNode, podFault, type Subject } from './pod-faults.js';
@@ -13,6 +14,7 @@ const RULES: Rule[] = [
   scaledToZero,
   faultyPods,
   podsRejected,
+  podsThrownOut,
   podsOnLostNode,
   heldForPerson,
   controllerGaveUp,

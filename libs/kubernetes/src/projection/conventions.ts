@@ -22,6 +22,7 @@ const FAILURE_CONDITIONS = ['Stalled', 'Failed', 'Degraded'];
 const SYNC_CONDITIONS = ['Synced', 'Reconciled'];
 const READY_PHASES = ['Ready', 'Running', 'Healthy', 'Available', 'Active', 'Bound', 'Succeeded'];
 const FAILED_PHASES = ['Failed', 'Error', 'Degraded', 'Lost'];
+const DENYING_WORDS = [...FAILED_PHASES.map((phase) => phase.toLowerCase()), 'unhealthy', 'red'];
 
 export const fromCondition = (state: Readiness['state'], condition: Fields): Readiness => ({
   state,
@@ -40,12 +41,33 @@ export function conventionalReadiness({ spec, status, generation }: Source): Rea
   if (isEmpty(status)) return NO_STATUS;
   const summary = firstOf(SUMMARY_CONDITIONS, 'get');
   if (isBehind(status, generation) || (summary && isBehind(summary, generation))) return NOT_OBSERVED;
-  const failure = firstOf(FAILURE_CONDITIONS, 'whenTrue');
+  const failure = firstOf(FAILURE_CONDITIONS, 'whenTrue') ?? passedDeadline(conditions);
   if (failure) return fromCondition('FAILED', failure);
   if (summary && !isTrue(summary)) return fromCondition('PENDING', summary);
   const busy = conditions.whenTrue('Reconciling') ?? firstOf(SYNC_CONDITIONS, 'whenFalse');
   if (busy) return fromCondition('PENDING', busy);
-  return summary ? READY : readinessOfPhase(status);
+  const readiness = summary ? READY : readinessOfPhase(status);
+  return (readiness === READY && denial(status)) || readiness;
+}
+
+/** Kinds that copy a Deployment's conditions stay `Available` through a rollout that has failed. */
+function passedDeadline(conditions: Conditions): Fields | undefined {
+  const progressing = conditions.whenFalse('Progressing');
+  return progressing?.reason === 'ProgressDeadlineExceeded' ? progressing : undefined;
+}
+
+/** Another field of the status that gives the lie to its readiness. */
+function denial(status: Fields): Readiness | undefined {
+  const field = ['phase', 'state', 'health', 'ready'].find((key) => {
+    const value = status[key];
+    return value === false || (typeof value === 'string' && DENYING_WORDS.includes(value.toLowerCase()));
+  });
+  if (field === undefined) return undefined;
+  return {
+    state: 'UNKNOWN',
+    word: 'Contradictory',
+    detail: `It reads as ready, but its ${field} is ${text(status, field)}`,
+  };
 }
 
 export function readinessOfPhase(status: Fields): Readiness {

@@ -30,11 +30,12 @@ function kedaFallback({ status }: Source): Readiness | undefined {
   return fallback && fromCondition('FAILED', fallback);
 }
 
-/** CloudNativePG stays `Ready` while it hibernates, is not reconciled, or is in the middle of an operation. */
+/** CloudNativePG stays `Ready` while it hibernates, is fenced, is not reconciled, or is in the middle of an operation. */
 function postgresCluster({ annotations, status }: Source): Readiness | undefined {
   if (annotations['cnpg.io/hibernation'] === 'on') return { state: 'PAUSED', word: 'Hibernated' };
   if (annotations['cnpg.io/reconciliationLoop'] === 'disabled')
     return { state: 'PAUSED', word: 'NotReconciled' };
+  if (text(annotations, 'cnpg.io/fencedInstances')?.includes('*')) return { state: 'PAUSED', word: 'Fenced' };
   const phase = text(status, 'phase');
   if (phase === undefined || phase === 'Cluster in healthy state') return undefined;
   return { state: 'PENDING', word: 'NotReady', detail: `Its phase is ${phase}` };

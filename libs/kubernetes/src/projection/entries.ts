@@ -74,7 +74,8 @@ export interface ServiceEntry extends Identity, Placement {
   createdAt?: Instant;
   selector: string[];
   external?: boolean;
-  hasPorts?: boolean;
+  /** Every number and name by which a route may ask for one of its ports. */
+  ports: string[];
   awaitsAddress?: boolean;
 }
 
@@ -85,14 +86,20 @@ export interface SliceEntry extends Identity {
   hasPorts: boolean;
 }
 
+/** Where a route sends traffic. */
+export interface Backend {
+  /** As `namespace/name`. */
+  service: string;
+  port?: string;
+}
+
 /** An Ingress, Gateway API route, certificate, claim, or object that has only to exist. */
 export interface SupportEntry extends Identity, Placement {
   type: 'support';
   role: 'route' | 'support';
   createdAt?: Instant;
   readiness: Readiness;
-  /** The Services that it sends traffic to, as `namespace/name`. */
-  backends?: string[];
+  backends?: Backend[];
   /** The TLS Secrets that an Ingress uses, or the one that a certificate fills. */
   secrets?: string[];
 }

@@ -1,7 +1,7 @@
 import type { Readiness } from '#domain/observations/note';
 import { Conditions, isBehind, isTrue } from './conditions.js';
 import { fromCondition, NO_STATUS, NOT_OBSERVED, READY } from './conventions.js';
-import { scoped } from './entries.js';
+import { type Backend, scoped } from './entries.js';
 import { children, type Fields, text } from './fields.js';
 import type { Source } from './source.js';
 
@@ -33,9 +33,12 @@ export function gatewayRouteReadiness({ status, generation }: Source): Readiness
   return current.length === 0 && parents.length > 0 ? NOT_OBSERVED : readinessOfAll(current);
 }
 
-export function gatewayRouteBackends({ spec, identity }: Source): string[] {
+export function gatewayRouteBackends({ spec, identity }: Source): Backend[] {
   return children(spec, 'rules')
     .flatMap((rule) => children(rule, 'backendRefs'))
     .filter((backend) => (backend.kind ?? 'Service') === 'Service' && !backend.group)
-    .map((backend) => scoped(text(backend, 'namespace') ?? identity.namespace, text(backend, 'name') ?? ''));
+    .map((backend) => ({
+      service: scoped(text(backend, 'namespace') ?? identity.namespace, text(backend, 'name') ?? ''),
+      port: text(backend, 'port'),
+    }));
 }

@@ -34,7 +34,7 @@ export function projectPod(source: Source, ownerUid: string | undefined): PodEnt
     ownerUid: observation.workloadUid,
     observation,
     serial: text(labels, 'pod-template-generation'),
-    claims: claimsOf(spec),
+    claims: claimsOf(spec, identity.name),
     awaitsSandbox: flag(awaitsSandbox),
     earliestProbeKillMs: observation.containers.some(({ exit }) => exit)
       ? earliestProbeKills(spec)
@@ -47,7 +47,9 @@ function observe(source: Source, conditions: Conditions, workloadUid: string): P
   const { identity, metadata, spec, status, labels } = source;
   const phase = PHASES.find((known) => known === (status.phase ?? 'Pending')) ?? 'Unknown';
   const readiness = conditions.get('Ready');
-  const ready = phase === 'Running' && readiness !== undefined && isTrue(readiness);
+  // A kubelet can leave the condition true over a container that is down.
+  const containersUp = children(status, 'containerStatuses').every((each) => each.ready !== false);
+  const ready = phase === 'Running' && readiness !== undefined && isTrue(readiness) && containersUp;
   const unscheduled = phase === 'Pending' ? conditions.whenFalse('PodScheduled') : undefined;
   const refused = unscheduled && unscheduled.reason !== 'SchedulingGated';
   return defined({

@@ -1,6 +1,6 @@
 import type { Readiness } from '#domain/observations/note';
 import { conventionalReadiness, NO_STATUS, readinessOfPhase, READY } from './conventions.js';
-import { scoped, type ServiceEntry, type SliceEntry, type SupportEntry } from './entries.js';
+import { type Backend, scoped, type ServiceEntry, type SliceEntry, type SupportEntry } from './entries.js';
 import { child, children, type Fields, flag, text } from './fields.js';
 import { gatewayRouteBackends, gatewayRouteReadiness } from './gateway-api.js';
 import { placementOf, type Source } from './source.js';
@@ -11,6 +11,11 @@ export const NO_ADDRESS: Readiness = {
   word: 'NoAddress',
   detail: 'Its load balancer has no address',
 };
+
+/** Some Ingress controllers also accept the target's port. */
+const PORT_ALIASES = ['port', 'name', 'targetPort'];
+/** The AWS controller's word for a backend that an annotation describes. */
+const NO_PORT = 'use-annotation';
 
 const hasAddress = (status: Fields): boolean => children(child(status, 'loadBalancer'), 'ingress').length > 0;
 
@@ -25,7 +30,7 @@ export function projectService(source: Source): ServiceEntry {
     createdAt,
     selector: labelPairs(selector),
     external: flag(spec.type === 'ExternalName'),
-    hasPorts: flag(children(spec, 'ports').length > 0),
+    ports: children(spec, 'ports').flatMap((port) => PORT_ALIASES.flatMap((key) => text(port, key) ?? [])),
     awaitsAddress: flag(spec.type === 'LoadBalancer' && !hasAddress(status)),
   };
 }
@@ -56,11 +61,17 @@ export function projectIngress(source: Source): SupportEntry {
   const backends = [
     child(spec, 'defaultBackend'),
     ...[spec, ...paths].map((holder) => child(holder, 'backend')),
-  ]
-    .flatMap((backend) => text(child(backend, 'service'), 'name') ?? text(backend, 'serviceName') ?? [])
-    .map((name) => scoped(identity.namespace, name));
+  ].flatMap((backend) => ingressBackend(backend, identity.namespace) ?? []);
   const secrets = children(spec, 'tls').flatMap((tls) => text(tls, 'secretName') ?? []);
   return { ...supportEntry(source, 'route', hasAddress(status) ? READY : NO_ADDRESS), backends, secrets };
+}
+
+function ingressBackend(backend: Fields, namespace: string): Backend | undefined {
+  const name = text(child(backend, 'service'), 'name') ?? text(backend, 'serviceName');
+  if (name === undefined) return undefined;
+  const given = child(backend, 'service', 'port');
+  const port = text(given, 'name') ?? text(given, 'number') ?? text(backend, 'servicePort');
+  return { service: scoped(namespace, name), port: port === NO_PORT ? undefined : port };
 }
 
 export function projectGatewayRoute(source: Source): SupportEntry {

@@ -68,9 +68,12 @@ export function imagesOf(podSpec: Fields): string[] {
   return [...new Set(containers.flatMap((container) => text(container, 'image') ?? []))];
 }
 
-export function claimsOf(podSpec: Fields): string[] | undefined {
-  const claims = children(podSpec, 'volumes').flatMap(
-    (volume) => text(child(volume, 'persistentVolumeClaim'), 'claimName') ?? [],
+/** An ephemeral volume's claim is named after its pod, so a template cannot tell it. */
+export function claimsOf(podSpec: Fields, podName?: string): string[] | undefined {
+  const claims = children(podSpec, 'volumes').flatMap((volume) =>
+    volume.ephemeral && podName !== undefined
+      ? `${podName}-${text(volume, 'name')}`
+      : (text(child(volume, 'persistentVolumeClaim'), 'claimName') ?? []),
   );
   return claims.length > 0 ? claims : undefined;
 }

@@ -97,7 +97,7 @@ export class Indexes {
     this.routes.setFront(support, present);
     for (const front of kind === 'Certificate' ? this.routes.usersOf(support) : [support]) {
       if (front.deployment !== undefined) this.touch(front);
-      for (const backend of front.backends ?? []) this.touchBackend(backend);
+      for (const { service } of front.backends ?? []) this.touchBackend(service);
     }
   }
 

@@ -7,6 +7,7 @@ import type { Indexes } from './indexes.js';
 import { byUid } from './multi-map.js';
 import type { Member, Membership } from './naming.js';
 import { observeWorkload } from './observe-workload.js';
+import { type Destination, frontReadiness, serviceReadiness } from './route-readiness.js';
 
 export interface Resources {
   resources: ResourceObservation[];
@@ -18,10 +19,11 @@ export function observeDeployment(membership: Membership, indexes: Indexes, unse
   const { workloads } = membership;
   const supports = supportsOf(membership, indexes);
   const slicesSeen = !unseen.some(({ kind }) => kind === 'EndpointSlice');
+  const destination = { workloads, services: supports.filter((each) => each.type === 'service') };
   const readable = ({ unreadable }: Identity): boolean => unreadable === undefined;
   const resources = [
     ...workloads.filter(readable).map((workload) => observeWorkload(workload, indexes)),
-    ...supports.filter(readable).map((support) => observeSupport(support, workloads, indexes, slicesSeen)),
+    ...supports.filter(readable).map((support) => observeSupport(support, destination, indexes, slicesSeen)),
   ];
   const needed = unseen.length > 0 ? kindsNeeded(workloads, supports, indexes) : undefined;
   const blindSpots = [
@@ -50,7 +52,7 @@ function supportsOf(
 
 export function observeSupport(
   member: Member,
-  workloads: WorkloadEntry[],
+  destination: Destination,
   { routes }: Indexes,
   slicesSeen: boolean,
 ): SupportObservation {
@@ -60,9 +62,13 @@ export function observeSupport(
     createdAt: number | undefined,
     readiness: Readiness,
   ): SupportObservation => defined({ uid, kind, name, role, createdAt, readiness });
-  if (member.type === 'service')
-    return observe('route', member.createdAt, routes.readinessOf(member, workloads, slicesSeen));
-  if (member.type === 'support') return observe(member.role, member.createdAt, member.readiness);
+  if (member.type === 'service') {
+    const slices = routes.slicesOf(member);
+    const known = slicesSeen || slices.some(({ ready }) => ready) ? slices : undefined;
+    return observe('route', member.createdAt, serviceReadiness(member, known, destination));
+  }
+  if (member.type === 'support')
+    return observe(member.role, member.createdAt, frontReadiness(member, destination));
   const { control, createdAt, deleting } = member.observation;
   const readiness = control.type === 'reported' && !deleting ? control.readiness : undefined;
   return observe('support', createdAt, readiness ?? { state: 'PENDING', word: 'Deleting' });

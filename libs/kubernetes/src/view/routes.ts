@@ -1,5 +1,3 @@
-import type { Readiness } from '#domain/observations/note';
-import { READY } from '../projection/conventions.js';
 import {
   scoped,
   type ServiceEntry,
@@ -7,15 +5,9 @@ import {
   type SupportEntry,
   type WorkloadEntry,
 } from '../projection/entries.js';
-import { NO_ADDRESS } from '../projection/supports.js';
 import { MultiMap } from './multi-map.js';
 
-const unrouted = (word: string, detail: string): Readiness => ({ state: 'PENDING', word, detail });
-const SELECTOR_MISMATCH = unrouted('SelectorMismatch', 'Its selector does not match the labels of the pods');
-const NO_ENDPOINTS = unrouted('NoReadyEndpoints', 'It has no ready endpoint');
-const PORT_MISMATCH = unrouted('PortMismatch', 'No pod has the port that it names as its target');
-
-const selects = ({ selector }: ServiceEntry, { labels = [] }: WorkloadEntry): boolean =>
+export const selects = ({ selector }: ServiceEntry, { labels = [] }: WorkloadEntry): boolean =>
   selector.length > 0 && selector.every((pair) => labels.includes(pair));
 
 /** Which Services lead to which workloads, and what stands in front of them. Keys begin with the namespace. */
@@ -44,7 +36,7 @@ export class Routes {
   }
 
   setFront(front: SupportEntry, present: boolean): void {
-    for (const backend of front.backends ?? []) this.frontsByBackend.set(backend, front, present);
+    for (const { service } of front.backends ?? []) this.frontsByBackend.set(service, front, present);
     for (const secret of front.secrets ?? [])
       this.bySecret.set(scoped(front.namespace, secret), front, present);
   }
@@ -84,21 +76,6 @@ export class Routes {
 
   slicesOf({ namespace, name }: ServiceEntry): readonly SliceEntry[] {
     return this.slices.get(scoped(namespace, name));
-  }
-
-  /** Where slices cannot be seen, the selector is all that there is to go by. */
-  readinessOf(service: ServiceEntry, workloads: WorkloadEntry[], slicesSeen: boolean): Readiness {
-    if (service.external) return READY;
-    const ready = this.slicesOf(service).filter((slice) => slice.ready);
-    if (ready.length === 0) {
-      const judgesSelector = service.selector.length > 0 && workloads.length > 0;
-      if (judgesSelector && !workloads.some((workload) => selects(service, workload)))
-        return SELECTOR_MISMATCH;
-      if (slicesSeen) return NO_ENDPOINTS;
-    } else if (service.hasPorts && !ready.some((slice) => slice.hasPorts)) {
-      return PORT_MISMATCH;
-    }
-    return service.awaitsAddress ? NO_ADDRESS : READY;
   }
 }
 

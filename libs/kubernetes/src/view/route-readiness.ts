@@ -1,0 +1,76 @@
+import type { Readiness } from '#domain/observations/note';
+import { READY } from '../projection/conventions.js';
+import {
+  scoped,
+  type ServiceEntry,
+  type SliceEntry,
+  type SupportEntry,
+  type WorkloadEntry,
+} from '../projection/entries.js';
+import { cleanDetail } from '../projection/fields.js';
+import { NO_ADDRESS } from '../projection/supports.js';
+import { selects } from './routes.js';
+
+/** The deployment for which a route is judged. */
+export interface Destination {
+  workloads: WorkloadEntry[];
+  services: ServiceEntry[];
+}
+
+const unrouted = (word: string, detail: string): Readiness => ({ state: 'PENDING', word, detail });
+const SELECTOR_MISMATCH = unrouted('SelectorMismatch', 'Its selector does not match the labels of the pods');
+const NO_ENDPOINTS = unrouted('NoReadyEndpoints', 'It has no ready endpoint');
+const PORT_MISMATCH = unrouted('PortMismatch', 'No pod has the port that it names as its target');
+
+/** `slices` is undefined where they cannot be seen. The selector is then all that there is to go by. */
+export function serviceReadiness(
+  service: ServiceEntry,
+  slices: readonly SliceEntry[] | undefined,
+  destination: Destination,
+): Readiness {
+  if (service.external) return READY;
+  const { workloads } = destination;
+  const ready = slices?.filter((slice) => slice.ready) ?? [];
+  if (ready.length === 0) {
+    const judgesSelector = service.selector.length > 0 && workloads.length > 0;
+    if (judgesSelector && !workloads.some((workload) => selects(service, workload))) return SELECTOR_MISMATCH;
+    if (slices) return NO_ENDPOINTS;
+  } else if (leadsElsewhere(service, destination)) {
+    return SELECTOR_MISMATCH;
+  } else if (service.ports.length > 0 && !ready.some((slice) => slice.hasPorts)) {
+    return PORT_MISMATCH;
+  }
+  return service.awaitsAddress ? NO_ADDRESS : READY;
+}
+
+/**
+ * Its ready endpoints are another workload's, and no other Service reaches this one. A label that the template
+ * merely lacks shows no such thing, as operators add labels such as `role=primary` to running pods.
+ */
+function leadsElsewhere({ selector }: ServiceEntry, { workloads, services }: Destination): boolean {
+  const contradicts = ({ labels = [] }: WorkloadEntry): boolean =>
+    selector.some((pair) => {
+      const key = pair.slice(0, pair.indexOf('=') + 1);
+      return labels.some((label) => label !== pair && label.startsWith(key));
+    });
+  const served = workloads.filter(({ labels }) => labels);
+  const isReached = (workload: WorkloadEntry): boolean => services.some((each) => selects(each, workload));
+  return served.length > 0 && served.every(contradicts) && !served.some(isReached);
+}
+
+/** An Ingress gets its address even when it names a port that its Service does not have. */
+export function frontReadiness(
+  { backends = [], readiness }: SupportEntry,
+  { services }: Destination,
+): Readiness {
+  for (const { namespace, name, ports, external } of services) {
+    if (external || ports.length === 0) continue;
+    const missing = backends.find(
+      ({ service, port }) =>
+        service === scoped(namespace, name) && port !== undefined && !ports.includes(port),
+    );
+    if (missing)
+      return unrouted('PortMismatch', cleanDetail(`The Service ${name} has no port ${missing.port}`));
+  }
+  return readiness;
+}
