@@ -1,6 +1,5 @@
 import { LRUCache } from 'lru-cache';
 import { evolve } from '#domain/deployment/evolve';
-import type { DeploymentFact } from '#domain/deployment/facts';
 import { type DeploymentState, emptyDeployment } from '#domain/deployment/state';
 import { CandorError } from '#domain/errors';
 import type { Position, RecordedEvent } from '#domain/events/envelope';
@@ -83,7 +82,7 @@ export class DeploymentStates {
     try {
       // A load that ran beside this one may have folded part of the tail already.
       for (const event of tail) {
-        if (event.version > state.version) evolve(state, event as RecordedEvent<DeploymentFact>);
+        if (event.version > state.version) evolve(state, event);
       }
     } catch (cause) {
       this.forget(state.id);

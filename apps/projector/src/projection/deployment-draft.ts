@@ -1,7 +1,6 @@
 import type { Cause, Changes, Row } from '#database/read-models/rows';
 import type { ProjectedDeployment, StateDocument } from '#database/read-models/saved-states';
 import { type Effects, evolve } from '#domain/deployment/evolve';
-import type { DeploymentFact } from '#domain/deployment/facts';
 import { applyTarget, nextDeadlines, openWork, templateRevisions } from '#domain/deployment/queries';
 import { type DeploymentState, saveDeployment } from '#domain/deployment/state';
 import type { RecordedEvent } from '#domain/events/envelope';
@@ -47,7 +46,7 @@ export class DeploymentDraft {
       if (event.version !== deployment.state.version + 1) {
         throw new Error(`Version ${event.version} follows version ${deployment.state.version}`);
       }
-      this.note(event, evolve(deployment.state, event as RecordedEvent<DeploymentFact>));
+      this.note(event, evolve(deployment.state, event));
       return null;
     } catch (thrown) {
       const error = thrown instanceof Error ? thrown : new Error(String(thrown));
