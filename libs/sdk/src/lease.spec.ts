@@ -107,6 +107,14 @@ describe('holding a lease', () => {
       { outcome: 'FAILED', detail: expect.stringContaining('artifact: it is missing') },
     ]);
   });
+
+  it('keeps the cause of a failure whose link the server refuses', async () => {
+    const invalid = () => Promise.reject(new CandorApiError('logUrl: no link', { code: 'BAD_USER_INPUT' }));
+    const { client, reports } = server({ report: inTurn(invalid, accept) });
+    const failure = new WorkFailure('the tests failed', { logUrl: 'build.log' });
+    await settled(holdLease(client, LEASE, () => Promise.reject(failure)));
+    expect(reports).toMatchObject([{ detail: expect.stringMatching(/logUrl: no link\nthe tests failed/) }]);
+  });
 });
 
 describe('the worker loop', () => {

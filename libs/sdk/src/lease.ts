@@ -40,8 +40,8 @@ export class WorkFailure extends Error {
 }
 
 const LOSSES: Record<Rejection | 'EXPIRED', string> = {
-  STALE_LEASE: 'the lease has ended, and another worker may hold the work',
-  SUPERSEDED_REVISION: 'the revision was superseded or cancelled',
+  STALE_LEASE: 'the lease has ended: the work was cancelled, timed out or passed to another worker',
+  SUPERSEDED_REVISION: 'the revision was superseded by a newer one',
   EXPIRED: 'the lease ran out before the server confirmed a renewal',
 };
 
@@ -80,7 +80,11 @@ export async function holdLease(
   try {
     const product = (await handler(lease, { signal: handling.signal })) ?? {};
     result = { outcome: 'SUCCEEDED', artifact: product.artifact };
-    report = { outcome: 'SUCCEEDED', artifact: product.artifact, detail: product.detail };
+    report = {
+      outcome: 'SUCCEEDED',
+      artifact: product.artifact,
+      detail: product.detail && storable(product.detail),
+    };
   } catch (error) {
     result = { outcome: 'FAILED', error };
     report = failureReport(error);
@@ -100,15 +104,18 @@ export async function holdLease(
     if (error instanceof LeaseLostError) return { outcome: 'LOST', error };
     if (!(error instanceof CandorApiError) || error.code !== 'BAD_USER_INPUT') throw error;
     // A report that the server cannot take, such as a build with no artifact, must not leave the work hanging.
-    const detail = `The worker's report was refused: ${error.message}`;
+    const refusal = `The worker's report was refused: ${error.message}`;
+    const detail = [refusal, report.detail].filter(Boolean).join('\n');
     await deliver(client, lease, { outcome: 'FAILED', owner: 'PLATFORM', detail }, onError).catch(onError);
     return { outcome: 'FAILED', error };
   }
 }
 
+const storable = (text: string): string =>
+  text.slice(0, DETAIL_LIMIT_CHARS).toWellFormed().replaceAll('\0', '');
+
 function failureReport(error: unknown): Omit<ProgressInput, 'leaseToken'> {
-  const text = error instanceof Error ? error.message : String(error);
-  const detail = text.slice(0, DETAIL_LIMIT_CHARS).toWellFormed().replaceAll('\0', '');
+  const detail = storable(error instanceof Error ? error.message : String(error));
   return { outcome: 'FAILED', detail, ...(error instanceof WorkFailure ? error.details : {}) };
 }
 
