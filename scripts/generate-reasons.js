@@ -47,12 +47,14 @@ function deadlineRow(name) {
   ];
 }
 
-function reasonSection([reason, { stages, deadlines, message, unknown, action, retrySafe }]) {
+function reasonSection([reason, entry]) {
+  const { stages, deadlines, message, unknown, action, platformAction, retrySafe } = entry;
   const facts = [
     stages.length > 0 && `Stage: ${codes(stages)}`,
     deadlines && `Deadline: ${codes(deadlines)}`,
     unknown && `Not known: ${unknown}`,
     `Next, for the ${action.owner === 'USER' ? 'user' : 'platform team'}: ${action.text}`,
+    platformAction && `Next, when it is the platform team's move: ${platformAction.text}`,
     `Safe to retry: ${retrySafe ? 'yes' : 'no'}`,
   ];
   return `### ${reason}\n\n${message}\n\n${facts

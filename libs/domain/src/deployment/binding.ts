@@ -1,6 +1,7 @@
 import type { WorkloadObservation } from '../observations/resource.js';
 import { holds, holdsAll } from './arrival.js';
-import type { BindingMethod, RevisionBound } from './facts.js';
+import type { BindingMethod, BoundWorkload, RevisionBound } from './facts.js';
+import { imageMatches, imagesConflict, sameRepository } from './images.js';
 import type { Revision } from './revision.js';
 import { workloadsOf, type DeploymentState } from './state.js';
 import { boundWorkload, namesake, sameTemplate } from './workloads.js';
@@ -57,19 +58,50 @@ export function matchWorkload(
 
   const before = namesake(state.accounted, workload);
   const changed = !sameTemplate(before, workload);
-  if (annotated && (changed || before?.declaredRevision !== wanted.number)) return 'ANNOTATION';
+  if (annotated && (changed || before?.declaredRevision !== wanted.number)) {
+    return wasAlteredSinceApply(wanted, workload, all) ? null : 'ANNOTATION';
+  }
   if (wanted.manifestsHash !== null && workload.declaredRevision !== undefined) return null;
   if (wanted.outcome !== 'SUCCEEDED') {
     if (namesake(wanted.templates, workload)?.templateHash === workload.templateHash) return 'TEMPLATE';
     if (wanted.templates.length > 0 && !changed) return null;
   }
 
-  if (wanted.source !== null && workload.declaredSource === wanted.source) {
-    // An annotation that was there all along proves nothing about an apply or an image that is yet to come.
-    const nothingToCome = !wanted.work.includes('APPLY') && holdsAll(wanted.images, all);
-    if (changed || before?.declaredSource !== wanted.source || nothingToCome) return 'SOURCE';
-  }
+  if (matchesSource(wanted, workload, before, all)) return 'SOURCE';
   return wanted.outcome === 'SUCCEEDED' ? null : matchImages(wanted, workload, changed);
+}
+
+function matchesSource(
+  { source, images, work, outcome }: Wanted,
+  workload: WorkloadObservation,
+  before: BoundWorkload | undefined,
+  all: WorkloadObservation[],
+): boolean {
+  if (source === null || workload.declaredSource !== source) return false;
+  const changed = !sameTemplate(before, workload);
+  if (before?.declaredSource !== source) return changed || !lacksWantedVersion(images, workload);
+  // An annotation that was there all along proves nothing about an apply or an image that is yet to come.
+  return outcome !== 'SUCCEEDED' && holdsAll(images, all) && (changed || !work.includes('APPLY'));
+}
+
+/** The applier puts the revision's images in place, so another version is a hotfix that came before the agent looked. */
+function wasAlteredSinceApply(
+  { manifestsHash, work, images }: Wanted,
+  workload: WorkloadObservation,
+  all: WorkloadObservation[],
+): boolean {
+  if (manifestsHash === null || !work.includes('APPLY')) return false;
+  const absent = images.filter((image) => !holdsAll([image], all));
+  const unasked = workload.images.filter((actual) => !images.some((image) => imageMatches(image, actual)));
+  return absent.some((image) => unasked.some((actual) => imagesConflict(image, actual)));
+}
+
+/** Whether it uses a repository that the revision names, and none of the versions that are wanted of it. */
+function lacksWantedVersion(images: string[], workload: WorkloadObservation): boolean {
+  return workload.images.some((actual) => {
+    const versions = images.filter((image) => sameRepository(image, actual));
+    return versions.length > 0 && !versions.some((image) => holds(workload, image));
+  });
 }
 
 function matchImages(wanted: Wanted, workload: WorkloadObservation, changed: boolean): BindingMethod | null {
@@ -77,6 +109,7 @@ function matchImages(wanted: Wanted, workload: WorkloadObservation, changed: boo
     wanted.source !== null && (workload.declaredSource ?? wanted.source) !== wanted.source;
   if (wanted.images.length === 0)
     return wanted.unchanged && !changed && !namesOtherSource ? 'UNCHANGED' : null;
-  const matches = wanted.images.some((image) => holds(workload, image));
+  const matches =
+    wanted.images.some((image) => holds(workload, image)) && !lacksWantedVersion(wanted.images, workload);
   return matches && (changed || wanted.unchanged) ? 'IMAGES' : null;
 }

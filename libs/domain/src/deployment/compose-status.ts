@@ -16,7 +16,8 @@ export function composeStatus(state: DeploymentState, finding: Finding, evidence
   const { phase, stage, reason, timedOut, work, failure } = finding;
   const previous = state.status;
   const health = verdict?.health ?? healthWithoutWorkloads(state, finding);
-  const advice = advise({ phase, stage, reason, timedOut, health, blindSpots: blindSpotsOf(state.runtime) });
+  const blindSpots = blindSpotsOf(state.runtime);
+  const advice = advise({ phase, stage, reason, timedOut, health, blindSpots, owner: failure?.owner });
   const continues = previous?.phase === phase && previous.desiredRevision === revision.number;
   const ownEvent = (work ?? failure)?.eventId;
 
@@ -40,7 +41,7 @@ export function composeStatus(state: DeploymentState, finding: Finding, evidence
     message: advice.message,
     unknowns: advice.unknowns,
     nextAction: advice.nextAction,
-    nextActionOwner: failure?.owner ?? advice.nextActionOwner,
+    nextActionOwner: advice.nextActionOwner,
     retrySafe: (work ?? failure)?.retrySafe === false && stage !== 'QUEUE' ? false : advice.retrySafe,
     unaccountedChange: state.unaccountedChange,
     logUrl: failure?.logUrl ?? null,

@@ -61,6 +61,7 @@ export function decideTaskCancel(state: DeploymentState, action: Action, task: s
 
 export interface Rollback extends Action {
   toRevision?: number;
+  /** The server's, for a target that was discovered. */
   deadlines: Deadlines;
 }
 
@@ -78,7 +79,7 @@ export function decideRollback(
     work: target.work.filter((kind) => kind === 'APPLY' || !hasFinished(target, kind)),
     images: target.images,
     retrySafe: target.retrySafe,
-    deadlines: rollback.deadlines,
+    deadlines: target.deadlines ?? rollback.deadlines,
     rollback: { of: target.number, templates, ...(artifact !== null && { artifact }) },
     ...(source !== null && { source }),
     ...(manifestsHash !== null && { manifestsHash }),

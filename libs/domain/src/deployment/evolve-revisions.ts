@@ -108,6 +108,7 @@ function declared(state: DeploymentState, event: RecordedEvent<IntentRecorded>, 
   const revision = open(state, event, effects);
   revision.work = data.work;
   revision.retrySafe = data.retrySafe;
+  revision.deadlines = state.deadlines;
   revision.unchanged = data.unchanged ?? false;
   revision.manifestsHash = data.manifestsHash ?? null;
   revision.idempotency = data.idempotency ?? null;

@@ -121,7 +121,7 @@ export type RevisionFact =
   | Fact<'RetirementRequested', Action>
   | Fact<'RepairSuspensionChanged', Action & { suspended: boolean }>
   | Fact<'DeploymentRemoved', ReportStamp & Action & { cause: 'GONE' | 'RETIRED' | 'CLUSTER_RETIRED' }>
-  /** The revision should have shown in the cluster by now, and no agent can say whether it did. */
+  /** The revision should have shown in the cluster by now, and no agent has yet said whether it did. */
   | Fact<'EvidenceOverdue', { revision: number }>;
 
 export type ObservationFact =

@@ -30,6 +30,14 @@ export function imageMatches(wanted: string, actual: string): boolean {
   return want.digest === undefined ? want.tag === have.tag : want.digest === have.digest;
 }
 
+/** Whether the two cannot be one image. A tag and a digest may be, as admission can pin one to the other. */
+export function imagesConflict(one: string, other: string): boolean {
+  const [first, second] = [parseImage(one), parseImage(other)];
+  if (first.repository !== second.repository) return false;
+  const part = first.digest !== undefined && second.digest !== undefined ? 'digest' : 'tag';
+  return first[part] !== undefined && second[part] !== undefined && first[part] !== second[part];
+}
+
 /** The artifact takes the place of any image of its repository. */
 export function withArtifact(images: string[], artifact: string): string[] {
   return [artifact, ...images.filter((image) => !sameRepository(image, artifact))];

@@ -1,4 +1,5 @@
 import type { Actor, RecordedEvent } from '../events/envelope.js';
+import type { Deadlines } from '../runtime/deadlines.js';
 import type { Phase, Stage, WorkKind } from '../status/vocabulary.js';
 import type { Instant } from '../time.js';
 import type { Attempt } from '../work/work.js';
@@ -47,6 +48,8 @@ export interface Revision {
   artifact: string | null;
   manifestsHash: string | null;
   retrySafe: boolean;
+  /** Those that its intent set or took from the server, for a rollback to use again. */
+  deadlines: Deadlines | null;
   unchanged: boolean;
   idempotency: Idempotency | null;
   /** One for each workload that it changed. The others carry over from earlier revisions. */
@@ -84,6 +87,7 @@ export function newRevision(
     artifact: null,
     manifestsHash: null,
     retrySafe: true,
+    deadlines: null,
     unchanged: false,
     idempotency: null,
     bindings: [],

@@ -51,7 +51,7 @@ export function summarize(fact: DeploymentFact): string {
     case 'DeploymentRemoved':
       return `The deployment left the lists (${words(fact.data.cause)})${because(fact.data.why)}`;
     case 'EvidenceOverdue':
-      return `No agent could say whether revision ${fact.data.revision} reached the cluster`;
+      return `Revision ${fact.data.revision} is overdue in the cluster, and only the agent can say whether it is missing`;
     case 'ResourceObserved':
       return `${fact.data.resource.kind}/${fact.data.resource.name} was observed`;
     case 'ResourceRemoved':

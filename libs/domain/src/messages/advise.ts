@@ -1,6 +1,6 @@
 import type { BlindSpot } from '../observations/report.js';
 import type { Advice } from '../status/status.js';
-import type { Health, Phase, Stage } from '../status/vocabulary.js';
+import type { Health, Owner, Phase, Stage } from '../status/vocabulary.js';
 import type { Entry, ReasonEntry } from './entry.js';
 import { OBSERVATION_REASONS } from './observation-reasons.js';
 import { PHASE_ENTRIES, STAGE_ENTRIES } from './phases.js';
@@ -17,6 +17,8 @@ export interface Situation {
   reason: string | null;
   timedOut?: boolean;
   health?: Health;
+  /** Whose move a worker's failure is, where that is known. */
+  owner?: Owner | null;
   blindSpots?: BlindSpot[];
 }
 
@@ -38,6 +40,7 @@ export function advise(situation: Situation): Advice & { expectedEvidence: strin
   const { phase, stage, reason, timedOut, blindSpots = [] } = situation;
   const known = reason === null ? undefined : REASONS.get(reason);
   const entry = known ?? entryOfPhase(phase, stage);
+  const action = (situation.owner === 'PLATFORM' ? known?.platformAction : undefined) ?? entry.action;
   const expected = known?.expected ?? (stage && STAGE_ENTRIES[stage].expected);
   const timeout =
     timedOut && stage && `The ${STAGE_ENTRIES[stage].name} stage timed out: Candor expected ${expected}.`;
@@ -45,8 +48,8 @@ export function advise(situation: Situation): Advice & { expectedEvidence: strin
   return {
     message: [entry.message, timeout, service(situation)].filter(Boolean).join(' '),
     unknowns: [...new Set(unknowns.filter((text) => text !== undefined))],
-    nextAction: entry.action?.text ?? null,
-    nextActionOwner: entry.action?.owner ?? null,
+    nextAction: action?.text ?? null,
+    nextActionOwner: action?.owner ?? null,
     retrySafe: entry.retrySafe ?? null,
     expectedEvidence: expected ? `${expected.charAt(0).toUpperCase()}${expected.slice(1)}.` : null,
   };

@@ -16,6 +16,8 @@ export interface ReasonEntry extends Entry {
   stages: Stage[];
   /** The deadlines after which it turns the phase `FAILED`. */
   deadlines?: DeadlineName[];
+  /** The action instead, when a worker's failure turns out to be the platform's move. */
+  platformAction?: Entry['action'];
   /** The evidence that would end it, to follow "Candor expected". */
   expected?: string;
 }

@@ -22,6 +22,7 @@ export const WORK_REASONS = {
     deadlines: ['build'],
     message: 'The build did not succeed.',
     action: user('Read the build log, fix the cause and deploy again.'),
+    platformAction: platform('Check the workers, and then retry. Nothing in the app needs to change.'),
     retrySafe: true,
   },
   WORKER_LOST: {
@@ -38,6 +39,7 @@ export const WORK_REASONS = {
     message: 'This revision could not be applied to the cluster.',
     unknown: 'Whether part of it was applied.',
     action: user('Check the manifests, and deploy again.'),
+    platformAction: platform('Check the applier and its access to the cluster, and then retry.'),
     retrySafe: true,
   },
   WORKLOAD_MISSING: {

@@ -108,9 +108,7 @@ export function decideProgress(
 ): Decided<EvidenceReceipt> {
   const known = requireLease(state, proof);
   const { revision, ref } = known;
-  if (ref.kind === 'APPLY' && report.artifact !== undefined) {
-    throw badInput('artifact', 'only a build or a task makes one, and this lease is for an apply');
-  }
+  if (report.artifact !== undefined) checkArtifact(ref.kind, report.artifact);
   if (isRepeat(known, outcome, report)) return { facts: [], result: ACCEPTED };
   if (!heldWork(state, known, context.now)) return refuse(state, known, outcome, report);
 
@@ -143,6 +141,15 @@ function requireLease(state: DeploymentState, proof: LeaseProof): KnownLease {
   const known = findProvenLease(state, proof);
   if (!known) throw unknownLease('leaseToken');
   return known;
+}
+
+function checkArtifact(kind: WorkKind, artifact: string): void {
+  if (kind === 'APPLY') {
+    throw badInput('artifact', 'only a build or a task makes one, and this lease is for an apply');
+  }
+  if (kind === 'BUILD' && /\s/.test(artifact)) {
+    throw badInput('artifact', 'must be the image that was built, and this one holds a space');
+  }
 }
 
 /** The fence: only the current lease speaks for its work, and only until it expires. */

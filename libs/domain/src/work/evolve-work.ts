@@ -72,9 +72,12 @@ function moveWork(state: DeploymentState, work: Work, event: WorkEvent, effects:
       close('FAILED');
       return fail(state, work, { cause: 'REPORTED', owner, detail, logUrl });
     }
-    case 'WorkAbandoned':
+    case 'WorkAbandoned': {
+      // What a user wrote can keep a build running, but not an apply.
+      const owner = work.kind === 'APPLY' ? 'PLATFORM' : null;
       close('CANCELLED');
-      return fail(state, work, { cause: event.data.cause, owner: null, detail: null, logUrl: null });
+      return fail(state, work, { cause: event.data.cause, owner, detail: null, logUrl: null });
+    }
     case 'WorkCancelled':
       return close('CANCELLED');
     default:
