@@ -6,6 +6,7 @@ import type { Database } from '../database.js';
 import { openDataSource } from './data-source.js';
 import { discoverMappings } from './discover.js';
 import { EmbeddedSocket } from './embedded-socket.js';
+import { startUpkeep } from './embedded-upkeep.js';
 import type { WorkerRequest, WorkerStart } from './embedded-worker.js';
 import { Hints } from './hints.js';
 import { hasPendingMigrations, migrate } from './migrate.js';
@@ -49,7 +50,12 @@ export async function openEmbedded(dataDir: string): Promise<Database> {
       mappings,
     );
     if (await hasPendingMigrations(orm)) await migrate(orm, { shared: false });
-    return new PooledDatabase(orm, new Hints(), () => stopWorker(worker));
+    const database = new PooledDatabase(orm, new Hints(), () => {
+      stopUpkeep();
+      return stopWorker(worker);
+    });
+    const stopUpkeep = startUpkeep(database);
+    return database;
   } catch (error) {
     await stopWorker(worker);
     throw error;
