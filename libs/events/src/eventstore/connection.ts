@@ -53,6 +53,7 @@ export class Connection {
 
   constructor(
     url: string,
+    private readonly onOutage: () => void,
     private readonly timeoutMs = CALL_TIMEOUT_MS,
   ) {
     this.client = createClient(url);
@@ -66,6 +67,7 @@ export class Connection {
       return await Promise.race([work(this.client), timeout.promise]);
     } catch (error) {
       if ([...ANSWERS].some((type) => failedWith(error, type))) throw error;
+      this.onOutage();
       const outage = unavailable(error);
       // Those behind would each wait out a timeout of their own.
       for (const { reject } of this.waiting.splice(0)) reject(outage);

@@ -27,22 +27,26 @@ export interface EventStoreOptions {
 }
 
 export class EventStoreLog implements EventLog {
+  private readonly connection: Connection;
   private readonly hints: AppendHints;
   /** None of our events lie after `last` and up to `through`, so other applications' events are passed only once. */
   private quiet: { last: Position | null; through: Position } | undefined;
 
   private constructor(
-    private readonly connection: Connection,
+    url: string,
     private readonly prefix: string,
+    timeoutMs?: number,
   ) {
-    this.hints = new AppendHints(connection.client, prefix);
+    // A server that was away may come back from a backup.
+    this.connection = new Connection(url, () => (this.quiet = undefined), timeoutMs);
+    this.hints = new AppendHints(this.connection.client, prefix);
   }
 
   static async open(
     url: string,
     { prefix = 'candor-', timeoutMs }: EventStoreOptions = {},
   ): Promise<EventStoreLog> {
-    const log = new EventStoreLog(new Connection(url, timeoutMs), prefix);
+    const log = new EventStoreLog(url, prefix, timeoutMs);
     try {
       await log.head();
       return log;
