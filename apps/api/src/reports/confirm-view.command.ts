@@ -50,10 +50,11 @@ export class ReportContactLostHandler implements ICommandHandler<ReportContactLo
 
   async execute({ input, origin }: ReportContactLost): Promise<ReportReceipt> {
     const detail = printable(redact(input.detail).slice(0, MAX_DETAIL_CHARACTERS));
-    const { cursor, appended } = await this.host.clusters.decide(input.cluster, origin, (state) => ({
-      facts: decideContactLost(state, input.epoch, detail),
-      result: null,
-    }));
+    const { cursor, appended } = await this.host.clusters.decideOnSilence(
+      input.cluster,
+      origin,
+      (state, context) => decideContactLost(state, { epoch: input.epoch, detail }, context),
+    );
     return { cursor, appended, serverTime: Date.now(), resync: false };
   }
 }

@@ -51,9 +51,15 @@ export function decideSnapshotEnd(
   return known ? [] : [{ type: 'SnapshotCompleted', data: end }];
 }
 
-export function decideContactLost(state: ClusterState, epoch: number, detail: string): ClusterFact[] {
-  requireEpoch(state, epoch);
-  return state.contactLost === null ? [{ type: 'ContactLost', data: { epoch, detail } }] : [];
+export function decideContactLost(
+  state: ClusterState,
+  lost: { epoch: number; detail: string },
+  context: ConfirmationContext,
+): ClusterFact[] {
+  requireEpoch(state, lost.epoch);
+  if (state.contactLost !== null) return [];
+  const staleSince = gapStart(state, context);
+  return [{ type: 'ContactLost', data: staleSince < context.now ? { ...lost, staleSince } : lost }];
 }
 
 export interface ConfirmationContext {
@@ -93,12 +99,13 @@ export function decideRetirement(
   return state.agent ? [...closeGap(state, context), { type: 'ClusterRetired', data: { why } }] : [];
 }
 
-function closeGap(
-  state: ClusterState,
-  { lastViewAt, now, staleAfterMs }: ConfirmationContext,
-): ClusterFact[] {
+function gapStart(state: ClusterState, { lastViewAt, staleAfterMs }: ConfirmationContext): Instant {
   const staleAt = Math.max(lastViewAt ?? 0, state.registeredAt) + staleAfterMs;
-  const from = Math.max(staleAt, state.gapsRecordedTo);
+  return Math.max(staleAt, state.gapsRecordedTo);
+}
+
+function closeGap(state: ClusterState, context: ConfirmationContext): ClusterFact[] {
+  const [from, now] = [gapStart(state, context), context.now];
   if (from >= now) return [];
   const reason = state.contactLost === null ? 'AGENT_SILENT' : 'CLUSTER_UNREACHABLE';
   return [{ type: 'GapRecorded', data: { from, to: now, reason } }];

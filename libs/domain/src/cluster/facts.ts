@@ -14,7 +14,8 @@ export type SilenceReason = 'AGENT_SILENT' | 'CLUSTER_UNREACHABLE' | 'PROJECTOR_
 export type ClusterFact =
   | Fact<'AgentRegistered', AgentIdentity & { epoch: number }>
   | Fact<'SnapshotCompleted', { epoch: number; sequence: number; coverage: Coverage }>
-  | Fact<'ContactLost', { epoch: number; detail: string }>
+  /** With `staleSince`, the evidence had gone stale before the agent could name the cause. */
+  | Fact<'ContactLost', { epoch: number; detail: string; staleSince?: Instant }>
   | Fact<'ContactRegained', { epoch: number }>
   | Fact<'GapRecorded', { from: Instant; to: Instant; reason: SilenceReason }>
   | Fact<'ClusterRetired', { why: string | null }>;

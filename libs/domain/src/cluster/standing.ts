@@ -31,6 +31,9 @@ export function evolveStanding(standing: ClusterStanding, event: RecordedEvent<C
   evolveCluster(standing, event);
   const about = { cluster: standing.name, eventId: event.id };
   if (event.type === 'GapRecorded') return { ...about, ...event.data };
+  if (event.type === 'ContactLost' && event.data.staleSince !== undefined) {
+    return { ...about, from: event.data.staleSince, to: event.recordedAt, reason: 'AGENT_SILENT' };
+  }
   if (event.type === 'AgentRegistered' && unattendedSince !== null) {
     return { ...about, from: unattendedSince, to: event.recordedAt, reason: 'AGENT_SILENT' };
   }

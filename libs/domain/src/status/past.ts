@@ -27,7 +27,9 @@ export function pastVantage(gaps: Gap[], at: Instant): Vantage {
 
 function silenceOf(gaps: Gap[]): Silence | null {
   // While the server was down the agent could not confirm either, but it was not the cause.
-  const cause = gaps.find(({ reason }) => reason === 'PROJECTOR_STALLED') ?? gaps[0];
+  const stall = gaps.find(({ reason }) => reason === 'PROJECTOR_STALLED');
+  // A silence whose cause was named late is two gaps with one start, and the shorter has what reads gave first.
+  const cause = stall ?? gaps.toSorted((a, b) => a.to - b.to)[0];
   return cause ? { reason: cause.reason, since: Math.min(...gaps.map(({ from }) => from)) } : null;
 }
 
