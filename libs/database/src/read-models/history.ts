@@ -26,6 +26,9 @@ export interface HistoryPage {
 }
 
 const CLOCK: Actor = { kind: 'SYSTEM', name: 'clock' };
+const EDGES_PER_QUERY = 200;
+
+const edgeKey = (edge: Instant): HistoryKey => [edge, 0, 0];
 
 /** What a read of one deployment gave at `at`. */
 export async function statusAt(
@@ -66,14 +69,18 @@ export async function readHistory(
     key: [row.at, row.version, row.step],
     status: present(parseStatus(row), pastVantage(gaps, row.at)),
   }));
-  const fromGaps = await gapEntries(sql, id, gaps);
-
   const order = (a: HistoryKey, b: HistoryKey): number =>
     (a[0] - b[0] || a[1] - b[1] || a[2] - b[2]) * (newestFirst ? -1 : 1);
-  const entries = [...stored, ...fromGaps.filter(({ key }) => !after || order(key, after) > 0)];
+  const lastOnPage = stored[limit - 1]?.key;
+  const edges = gapEdges(gaps);
+  const onPage = (newestFirst ? edges.toReversed() : edges).filter((edge) => {
+    const key = edgeKey(edge);
+    return (!after || order(key, after) > 0) && (!lastOnPage || order(key, lastOnPage) < 0);
+  });
+  const entries = [...stored, ...(await gapEntries(sql, id, gaps, onPage, limit))];
   return {
     entries: entries.sort((a, b) => order(a.key, b.key)).slice(0, limit),
-    count: async () => fromGaps.length + (await countTransitions(sql, id)),
+    count: async () => (await gapEntries(sql, id, gaps, edges)).length + (await countTransitions(sql, id)),
   };
 }
 
@@ -96,15 +103,29 @@ async function gapsOf(sql: Sql, horizon: Horizon, id: string, covering: Instant 
   return [...recorded, ...openGaps(horizon, cluster)];
 }
 
-async function gapEntries(sql: Sql, id: string, gaps: Gap[]): Promise<HistoryEntry[]> {
-  const rows = await sql.query<{ edge: Instant; status: string }>(
-    `SELECT edge, h.status FROM unnest($2::bigint[]) AS edge, LATERAL (
-       SELECT status FROM read_models.status_history WHERE deployment_id = $1 AND at < edge
-       ORDER BY at DESC, version DESC, step DESC LIMIT 1
-     ) h`,
-    [id, gapEdges(gaps)],
-  );
-  return rows.flatMap((row) => entryAtEdge(parseStatus(row), row.edge, gaps));
+/** Stops once it has `enough`, as an unsteady cluster gathers thousands of gaps. */
+async function gapEntries(
+  sql: Sql,
+  id: string,
+  gaps: Gap[],
+  edges: Instant[],
+  enough = Infinity,
+): Promise<HistoryEntry[]> {
+  const entries: HistoryEntry[] = [];
+  for (let start = 0; start < edges.length && entries.length < enough; start += EDGES_PER_QUERY) {
+    const some = edges.slice(start, start + EDGES_PER_QUERY);
+    const [first, last] = [Math.min(...some), Math.max(...some)];
+    const near = gaps.filter(({ from, to }) => from <= last && to >= first);
+    const rows = await sql.query<{ edge: Instant; status: string }>(
+      `SELECT edge, h.status FROM unnest($2::bigint[]) AS edge, LATERAL (
+         SELECT status FROM read_models.status_history WHERE deployment_id = $1 AND at < edge
+         ORDER BY at DESC, version DESC, step DESC LIMIT 1
+       ) h`,
+      [id, some],
+    );
+    entries.push(...rows.flatMap((row) => entryAtEdge(parseStatus(row), row.edge, near)));
+  }
+  return entries;
 }
 
 function entryAtEdge(stored: Status, edge: Instant, gaps: Gap[]): HistoryEntry[] {
@@ -113,5 +134,5 @@ function entryAtEdge(stored: Status, edge: Instant, gaps: Gap[]): HistoryEntry[]
   const eventIds = gaps.flatMap(({ from, to, eventId }) =>
     eventId && (from === edge || to === edge) ? [eventId] : [],
   );
-  return [{ key: [edge, 0, 0], status, actor: CLOCK, eventIds: [...new Set(eventIds)] }];
+  return [{ key: edgeKey(edge), status, actor: CLOCK, eventIds: [...new Set(eventIds)] }];
 }
