@@ -6,8 +6,9 @@ import { DeploymentCommands } from '#commands/deployment-commands';
 import type { Database } from '#database/database';
 import { type ProjectedHorizon, readHorizon } from '#database/read-models/horizon';
 import { ProjectedStates } from '#database/read-models/saved-states';
-import type { Actor, Fact } from '#domain/events/envelope';
+import type { Actor } from '#domain/events/envelope';
 import { systemStream } from '#domain/events/streams';
+import type { SystemFact } from '#domain/events/system-facts';
 import type { EventLog } from '#events/event-log';
 import type { Settings } from './settings.js';
 import { openStore, type Store } from './store.js';
@@ -38,7 +39,7 @@ export class Host {
   /** Records a fact about Candor itself. */
   async audit(
     subject: Parameters<typeof systemStream>[0],
-    fact: Fact,
+    fact: SystemFact,
     actor: Actor,
     correlationId?: string,
   ): Promise<void> {

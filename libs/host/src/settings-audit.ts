@@ -1,22 +1,16 @@
 import { systemStream } from '#domain/events/streams';
+import type { SettingsChanged } from '#domain/events/system-facts';
 import type { Host } from './host.js';
-
-interface SettingsChanged {
-  /** Every setting that can change a status: `staleAfterMs` and the deadlines. */
-  values: Record<string, number>;
-  /** Empty at the first start. */
-  changes: { name: string; from: number | null; to: number }[];
-}
 
 /** Records the settings that can change a status, when they differ from the last that were recorded. */
 export async function auditSettings(host: Host): Promise<void> {
   const values = { staleAfterMs: host.settings.staleAfterMs, ...host.settings.deadlines };
   const last = await host.log.readLast(systemStream('settings'));
-  const before = (last?.data as SettingsChanged | undefined)?.values;
+  const before = (last as SettingsChanged | null)?.data.values;
   const changes = Object.entries(before ? values : {})
     .map(([name, to]) => ({ name, from: before?.[name] ?? null, to }))
     .filter(({ from, to }) => from !== to);
   if (before && changes.length === 0) return;
-  const data: SettingsChanged = { values, changes };
+  const data = { values, changes };
   await host.audit('settings', { type: 'SettingsChanged', data }, { kind: 'SYSTEM', name: 'server' });
 }

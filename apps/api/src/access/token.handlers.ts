@@ -92,7 +92,7 @@ export class RevokeTokenHandler implements ICommandHandler<RevokeToken> {
     this.authenticator.forget();
     database.notify(TOKENS_CHANNEL);
     if (revokedNow) {
-      const fact = { type: 'TokenRevoked', data: { id, name: token.name } };
+      const fact = { type: 'TokenRevoked', data: { id, name: token.name } } as const;
       await this.host.audit('access', fact, caller.actor('USER'), caller.correlationId);
     }
     return { ...token, revokedAt: token.revokedAt ?? now };

@@ -2,12 +2,13 @@ import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { countEvents, type IndexedEvent, indexedThrough, pageEvents } from '#database/audit/event-index';
 import type { Scopes } from '#domain/access/principal';
 import type { RecordedEvent } from '#domain/events/envelope';
+import { summaryOf } from '#domain/events/summary';
 import { SECOND_MS } from '#domain/time';
 import { Host } from '#host/host';
 import { pause } from '#host/wakeup';
 import { type Connection, connection, decodeCursor, encodeCursor, pageSize } from '../graphql/paging.js';
 import type { Event, QueryEventsArgs, Rejection } from '../graphql/schema.generated.js';
-import { summaryOf } from './summaries.js';
+import { checkFilter } from './check-filter.js';
 
 const MAX_INDEX_WAIT_MS = 3 * SECOND_MS;
 const INDEX_POLL_MS = 50;
@@ -31,6 +32,7 @@ export class ListEventsHandler implements IQueryHandler<ListEvents> {
     const { database } = this.host;
     const size = pageSize(args.first);
     const filter = args.filter ?? {};
+    checkFilter(filter);
     const [after = null] = args.after ? decodeCursor(args.after, ['string']) : [];
     if (after === null) await this.waitForIndex();
     const entries = await pageEvents(database, filter, scopes, {

@@ -29,7 +29,7 @@ export class DeleteWebhookHandler implements ICommandHandler<DeleteWebhook> {
   async execute({ id, caller }: DeleteWebhook): Promise<Webhook> {
     const target = await ownTarget(this.host, id, caller);
     if (!target) throw new CandorError('NOT_FOUND', 'No webhook has that id', { field: 'id' });
-    const fact = { type: 'WebhookDeleted', data: { id, name: target.name } };
+    const fact = { type: 'WebhookDeleted', data: { id, name: target.name } } as const;
     await this.host.audit('webhooks', fact, caller.actor('USER'), caller.correlationId);
     await this.host.database.orm.manager.delete(WebhookTarget, { id });
     return describeWebhook(target);

@@ -2,11 +2,11 @@ import { noChanges } from '#database/read-models/rows';
 import type { ProjectedDeployment } from '#database/read-models/saved-states';
 import type { SilenceReason } from '#domain/cluster/facts';
 import type { ClusterStanding, Gap } from '#domain/cluster/standing';
-import type { DeploymentFact } from '#domain/deployment/facts';
 import { emptyDeployment } from '#domain/deployment/state';
-import { summarize } from '#domain/deployment/summarize';
 import type { RecordedEvent } from '#domain/events/envelope';
 import { parseStream } from '#domain/events/streams';
+import { summaryOf } from '#domain/events/summary';
+import type { SettingsChanged } from '#domain/events/system-facts';
 import { splitDeploymentId } from '#domain/identifiers';
 import { openGaps, pastVantage } from '#domain/status/past';
 import { present, type PresentedStatus } from '#domain/status/present';
@@ -80,14 +80,14 @@ export class Replay {
     else if (kind === 'confirmations') this.clusters.foldConfirmation(subject, event);
     else this.clusters.foldSystemEvent(event);
     if (event.type === 'SettingsChanged') {
-      this.staleAfterMs = (event.data as { values: { staleAfterMs: number } }).values.staleAfterMs;
+      this.staleAfterMs = (event as SettingsChanged).data.values.staleAfterMs ?? this.staleAfterMs;
     }
-    const summary = this.takeGaps().map(describeGap).join('; ');
-    const relevant =
-      kind === 'cluster' ? this.only.deployment?.startsWith(`${subject}/`) !== false : summary !== '';
-    return inTime && relevant
-      ? { event, deploymentId: null, summary: summary || event.type, changes: [] }
-      : null;
+    const gaps = this.takeGaps().filter((gap) => this.concerns(gap.cluster));
+    const relevant = kind === 'cluster' ? this.concerns(subject) : gaps.length > 0;
+    if (!inTime || !relevant) return null;
+    const endsGap = event.type === 'GapRecorded' || event.type === 'ProjectorStalled';
+    const summary = endsGap ? gaps.map(describeGap).join('; ') : summaryOf(event);
+    return { event, deploymentId: null, summary, changes: [] };
   }
 
   /** As a query for that instant gives them. A removed deployment shows only when it is asked for. */
@@ -114,6 +114,10 @@ export class Replay {
     });
   }
 
+  private concerns(cluster: string | null): boolean {
+    return cluster === null || (this.only.deployment?.startsWith(`${cluster}/`) ?? true);
+  }
+
   private foldDeployment(id: string, event: RecordedEvent): ReplayStep {
     const deployment = this.deployments.get(id) ?? {
       state: emptyDeployment(id),
@@ -125,9 +129,7 @@ export class Replay {
     const before = deployment.status;
     const error = new DeploymentDraft(id, deployment, this.changes).fold(event);
     this.changes.inserted.status_history.length = 0;
-    const summary = deployment.state
-      ? summarize(event as RecordedEvent<DeploymentFact>)
-      : `Not folded${error ? `: ${error.message}` : ''}`;
+    const summary = deployment.state ? summaryOf(event) : `Not folded${error ? `: ${error.message}` : ''}`;
     return {
       event,
       deploymentId: id,

@@ -1,15 +1,10 @@
-import type { ClusterFact, ProjectorStalled } from '#domain/cluster/facts';
-import { type DeploymentFact, summarize } from '#domain/deployment/facts';
-import type { Fact, RecordedEvent } from '#domain/events/envelope';
-import { parseStream } from '#domain/events/streams';
-import { formatDuration } from '#domain/time';
-
-type SystemFact =
-  | ProjectorStalled
-  | Fact<'TokenCreated', { name: string; roles: string[] }>
-  | Fact<'TokenRevoked' | 'WebhookDeleted', { name: string }>
-  | Fact<'WebhookCreated', { name: string; origin: string }>
-  | Fact<'SettingsChanged', { changes: { name: string }[] }>;
+import type { ClusterFact } from '../cluster/facts.js';
+import type { DeploymentFact } from '../deployment/facts.js';
+import { summarize } from '../deployment/summarize.js';
+import { formatDuration } from '../time.js';
+import type { RecordedEvent } from './envelope.js';
+import { parseStream } from './streams.js';
+import type { SystemFact } from './system-facts.js';
 
 /** An event that this release cannot read must still show in the audit trail, so its type stands in. */
 export function summaryOf(event: RecordedEvent): string {
@@ -51,6 +46,6 @@ function summarizeOther({ type, data }: ClusterFact | SystemFact): string | unde
     case 'SettingsChanged':
       return data.changes.length === 0
         ? 'The settings were first recorded'
-        : `Settings changed: ${data.changes.map(({ name }) => name).join(', ')}`;
+        : `Settings changed: ${data.changes.map(({ name, from, to }) => `${name} from ${from ?? 'none'} to ${to}`).join(', ')}`;
   }
 }

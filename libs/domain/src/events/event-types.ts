@@ -1,0 +1,53 @@
+import type { ClusterFact, ViewConfirmed } from '../cluster/facts.js';
+import type { DeploymentFact } from '../deployment/facts.js';
+import type { SystemFact } from './system-facts.js';
+
+type EventType = (DeploymentFact | ClusterFact | ViewConfirmed | SystemFact)['type'];
+
+/** Every type that this release writes. They are keys so that the compiler notices one that is missing. */
+export const EVENT_TYPES = Object.keys({
+  AgentRegistered: true,
+  BlindSpotsChanged: true,
+  ClusterRetired: true,
+  ContactLost: true,
+  ContactRegained: true,
+  DeadlineReached: true,
+  DeploymentRemoved: true,
+  DiagnosticsFinished: true,
+  DiagnosticsRequested: true,
+  DriftRepaired: true,
+  EvidenceOverdue: true,
+  EvidenceRefused: true,
+  GapRecorded: true,
+  IntentRecorded: true,
+  LeaseLost: true,
+  LeaseRenewed: true,
+  PodObserved: true,
+  PodRemoved: true,
+  ProjectorStalled: true,
+  QueueChecked: true,
+  RepairSuspensionChanged: true,
+  ResourceObserved: true,
+  ResourceRemoved: true,
+  RetirementRequested: true,
+  RevisionBound: true,
+  RevisionCancelled: true,
+  RevisionDiscovered: true,
+  RevisionRetried: true,
+  SettingsChanged: true,
+  SnapshotCompleted: true,
+  TaskRequested: true,
+  TokenCreated: true,
+  TokenRevoked: true,
+  UnaccountedChangeSeen: true,
+  ViewConfirmed: true,
+  WebhookCreated: true,
+  WebhookDeleted: true,
+  WorkAbandoned: true,
+  WorkCancelled: true,
+  WorkClaimed: true,
+  WorkFailed: true,
+  WorkQueued: true,
+  WorkRequeued: true,
+  WorkSucceeded: true,
+} satisfies Record<EventType, true>);
