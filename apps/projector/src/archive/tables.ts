@@ -1,7 +1,7 @@
 import pg from 'pg';
 import type { Sql } from '#database/database';
 
-/** The log itself, and what belongs to one database or to positions in one log. */
+/** The log itself, and what belongs to running processes, to one database or to positions in one log. */
 const NEVER_MOVED = [
   'events',
   'log_head',
@@ -9,6 +9,7 @@ const NEVER_MOVED = [
   'typeorm_metadata',
   'projector_lease',
   'webhook_cursor',
+  'workers',
 ];
 /** These go with every export. */
 export const TOLD_TABLES = ['told_history', 'told_through'] as const;

@@ -1,0 +1,41 @@
+// Records the golden files of this release in test/fixtures/golden/VERSION. Those of released versions never change.
+// Run it with: npm run golden
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from '@jest/globals';
+import { openStore } from '#host/store';
+import { VERSION } from '#host/version';
+import { EVENTFUL_SETTINGS, eventfulRun } from '../support/eventful-run.js';
+import { GOLDEN_FOLDER, readVerdicts } from '../support/golden.js';
+import { runPostgresProgram } from '../support/postgres-dump.js';
+import { createTestDatabase } from '../support/postgres.js';
+import { runCandor, startServer } from '../support/server.js';
+
+it(`records the golden files of ${VERSION}`, async () => {
+  const folder = join(GOLDEN_FOLDER, VERSION);
+  mkdirSync(folder, { recursive: true });
+  const { url, drop } = await createTestDatabase();
+  const env = { CANDOR_DATABASE_URL: url };
+  const server = await startServer({ env: { ...EVENTFUL_SETTINGS, ...env } });
+  const { instants } = await eventfulRun(server).finally(() => server.stop());
+
+  const exported = await runCandor(
+    ['log', 'export', join(folder, 'export.jsonl'), '--with-operational'],
+    env,
+  );
+  expect(exported).toMatchObject({ code: 0 });
+
+  // As plain statements, with none of psql's own commands, so that any driver can restore it.
+  const options = ['--inserts', '--no-owner', '--no-privileges', '--exclude-table-data=projector_lease'];
+  const dump = await runPostgresProgram('pg_dump', ...options, url);
+  writeFileSync(
+    join(folder, 'dump.sql'),
+    dump.replace(/^\\(un)?restrict .*\n/gm, '').replace(/\n{3,}/g, '\n\n'),
+  );
+
+  const store = await openStore({ databaseUrl: url, dataDir: '' });
+  const expected = { instants, verdicts: await readVerdicts(store) };
+  writeFileSync(join(folder, 'expected.json'), `${JSON.stringify(expected, null, 2)}\n`);
+  await store.close();
+  await drop();
+});
