@@ -1,8 +1,9 @@
+import { readCheckpoint } from '#database/read-models/checkpoint';
 import type { ProjectorStalled } from '#domain/cluster/facts';
 import { staleAtOf } from '#domain/cluster/standing';
 import type { Instant } from '#domain/time';
 import type { Host } from '#host/host';
-import type { Projection } from './projection.js';
+import { CheckpointMoved, type Projection } from './projection.js';
 
 type Limits = Omit<ProjectorStalled['data'], 'to'>;
 
@@ -41,8 +42,11 @@ export class StallWatch {
     return { from, clusters };
   }
 
-  private append(data: ProjectorStalled['data']): Promise<void> {
+  private async append(data: ProjectorStalled['data']): Promise<void> {
+    // A projector that wakes from a freeze knows only its own checkpoint, while its successor kept reads current.
+    const { writer } = await readCheckpoint(this.host.database);
+    if (writer !== this.projection.checkpoint.writer) throw new CheckpointMoved();
     const fact: ProjectorStalled = { type: 'ProjectorStalled', data };
-    return this.host.audit('projector', fact, { kind: 'SYSTEM', name: 'projector' });
+    await this.host.audit('projector', fact, { kind: 'SYSTEM', name: 'projector' });
   }
 }
