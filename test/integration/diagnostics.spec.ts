@@ -133,7 +133,7 @@ describe('diagnostics', () => {
     await expect(call(CLAIM, { cluster: 'own' }, other.token)).rejects.toMatchObject({ code: 'FORBIDDEN' });
     await own.claim();
 
-    await expect(other.report({ id, bundle })).rejects.toMatchObject({ code: 'FORBIDDEN' });
+    await expect(other.report({ id, bundle })).rejects.toMatchObject({ code: 'NOT_FOUND' });
     for (const [input, refusal] of [
       [
         { id, bundle: bundleWith(['x'.repeat(200_000)]) },

@@ -113,6 +113,7 @@ describe('webhooks', () => {
 
   it('sends one notice for a silent cluster, and one when it speaks again', async () => {
     const target = await addTarget('silence', { scopes: ['edge'] });
+    const tenant = await addTarget('tenant', { scopes: ['*/bank'] });
     const agent = await TestReporter.register(server, 'edge');
     await agent.snapshot(['a', 'b', 'c'].map((name) => healthyReport({ name })));
     await server.kill('SIGTERM');
@@ -126,5 +127,6 @@ describe('webhooks', () => {
       'candor.cluster.silent',
     ]);
     expect(at('/silence')[0].json).toMatchObject({ subject: 'edge', data: { reason: 'AGENT_SILENT' } });
+    expect(await deliveries(tenant)).toEqual([]);
   });
 });

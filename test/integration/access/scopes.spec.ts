@@ -69,7 +69,7 @@ function aimedAt({ deploymentId, cluster, stack, diagnosticsId, tokenId, webhook
     manifests: [{ deploymentId, revision: 2 }],
     stackHealth: [{ stack }],
     clusterHealth: [{ cluster }],
-    applyTargets: [{ cluster }],
+    applyTargets: [{ cluster }, { cluster, deploymentId }, { cluster: 'prod', deploymentId }],
     diagnostics: [{ id: diagnosticsId }],
     deploymentDiagnostics: [{ deploymentId }],
     webhookDeliveries: [{ webhookId }],
@@ -78,7 +78,7 @@ function aimedAt({ deploymentId, cluster, stack, diagnosticsId, tokenId, webhook
     reportDiagnostics: [{ input: { id: diagnosticsId, error: 'none' } }],
     recordIntent: [...action, { input: { deploymentId, expectedRevision: 0 } }],
     retryDeployment: action,
-    cancelDeployment: action,
+    cancelDeployment: [...action, { input: { deploymentId }, task: 'foreign' }],
     rollBackDeployment: action,
     retireDeployment: action,
     setRepairSuspended: action,
@@ -141,6 +141,8 @@ async function addForeignData(prod: TestReporter): Promise<Target> {
   const lease = await must('claimWork', {
     input: { kind: 'BUILD', worker: 'foreign', cluster, leaseSeconds: 600 },
   });
+  await must('recordIntent', { input: { deploymentId, work: ['TASK'], task: 'foreign' } });
+  await must('recordIntent', { input: { deploymentId: 'prod/foreign/db', manifests: MANIFESTS } });
   const token = await must('createToken', {
     input: { name: 'foreign', roles: ['VIEWER'], scopes: ['prod/shop', cluster] },
   });
@@ -187,6 +189,7 @@ describe.each(SCOPES)('an admin token for %s', (scope) => {
   it('reads the same lists, counts, stacks, clusters, history and events after others arrive', async () => {
     const view = await viewOf(tenants[scope]);
     expect(JSON.stringify(view)).toContain('prod/shop/cart');
+    expect(view.find(({ name }) => name === 'clusters').result).toMatchObject([{ name: 'prod' }]);
     expect(JSON.stringify(await viewOf(server.adminToken))).toMatch(FOREIGN);
     expect(view).toEqual(viewsBefore[scope]);
   });
@@ -223,8 +226,13 @@ describe.each(SCOPES)('an admin token for %s', (scope) => {
 
 describe('a token for one namespace', () => {
   it("claims none of the others' work", async () => {
-    const claim = () => call('claimWork', { input: { kind: 'BUILD' } }, tenants['prod/shop']);
-    expect([(await claim()).result?.deploymentId, (await claim()).result]).toEqual([OWN, null]);
+    const claim = async (kind: string, token = tenants['prod/shop']) =>
+      (await call('claimWork', { input: { kind } }, token)).result?.deploymentId ?? null;
+    expect(await claim('BUILD')).toBe(OWN);
+    for (const kind of ['BUILD', 'APPLY', 'TASK']) {
+      expect(await claim(kind)).toBeNull();
+      expect(await claim(kind, server.adminToken)).toMatch(FOREIGN);
+    }
   });
 
   it("hears of its own changes, and of nobody else's", async () => {

@@ -1,6 +1,8 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import { coversCluster, type Scopes, touchesCluster } from '#domain/access/principal';
+import { tally } from '#database/read-models/tallies';
+import { coversCluster, namesCluster, type Scopes, touchesCluster } from '#domain/access/principal';
 import { type Horizon, vantageOf } from '#domain/status/freshness';
+import { Host } from '#host/host';
 import type { Cluster } from '../graphql/schema.generated.js';
 import { Horizons } from '../statuses/horizons.js';
 
@@ -15,18 +17,26 @@ export class ListClusters extends Query<Cluster[]> {
 
 @QueryHandler(ListClusters)
 export class ListClustersHandler implements IQueryHandler<ListClusters> {
-  constructor(private readonly horizons: Horizons) {}
+  constructor(
+    private readonly host: Host,
+    private readonly horizons: Horizons,
+  ) {}
 
   async execute({ scopes, atLeast }: ListClusters): Promise<Cluster[]> {
     const horizon = await this.horizons.read({ atLeast });
-    return [...horizon.clusters.keys()].flatMap((name) => describeCluster(horizon, name, scopes) ?? []);
+    const wildcard = scopes.some((scope) => scope.startsWith('*/'));
+    const own = wildcard ? await tally(this.host.database, { filter: {}, scopes, horizon }, 'cluster') : [];
+    const inUse = new Set(own.map(({ group }) => group));
+    return [...horizon.clusters.keys()]
+      .filter((name) => namesCluster(scopes, name) || inUse.has(name))
+      .flatMap((name) => describeCluster(horizon, name, scopes) ?? []);
   }
 }
 
-/** Null for a cluster that is unknown, retired or outside the scopes. */
+/** Null for a cluster that is unknown or retired. The scopes must name it, or hold a deployment of it. */
 export function describeCluster(horizon: Horizon, name: string, scopes: Scopes): Cluster | null {
   const standing = horizon.clusters.get(name);
-  if (!standing?.agent || !touchesCluster(scopes, name)) return null;
+  if (!standing?.agent) return null;
   const { clusterSilence } = vantageOf(horizon, name);
   const { clusterUid, ...agent } = standing.agent;
   const coverage = standing.snapshot?.coverage;

@@ -29,10 +29,11 @@ export class ReportDiagnosticsHandler implements ICommandHandler<ReportDiagnosti
     const { database } = this.host;
     const now = Date.now();
     const request = await findDiagnostics(database, input.id, now);
-    if (!request)
-      throw new CandorError('NOT_FOUND', 'There is no such request for diagnostics', { field: 'id' });
-    if (!coversCluster(caller.principal.scopes, request.cluster)) {
-      throw new CandorError('FORBIDDEN', "That request is for another cluster's agent", { field: 'id' });
+    // One answer for both, so that a token cannot tell which requests exist outside its scopes.
+    if (!request || !coversCluster(caller.principal.scopes, request.cluster)) {
+      throw new CandorError('NOT_FOUND', "This token's cluster has no such request for diagnostics", {
+        field: 'id',
+      });
     }
 
     const result = parseResult(input, this.config.settings.maxBytes);

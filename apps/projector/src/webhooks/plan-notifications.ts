@@ -7,7 +7,7 @@ import { DELIVERIES_CHANNEL } from '#database/operational/webhooks/deliveries';
 import { WebhookTarget } from '#database/operational/webhooks/webhook.entity';
 import { type FeedCursor, feedCursorAfter, readChanges } from '#database/read-models/changes-feed';
 import { pageById } from '#database/read-models/statuses';
-import { touchesCluster } from '#domain/access/principal';
+import { namesCluster, touchesCluster } from '#domain/access/principal';
 import { type Horizon, vantageOf } from '#domain/status/freshness';
 import type { Host } from '#host/host';
 import { pause } from '#host/wakeup';
@@ -75,20 +75,20 @@ async function noteClusters(
     if (!standing.agent || silence?.reason === 'PROJECTOR_STALLED') continue;
     for (const target of targets) {
       if (!target.phases.includes('UNKNOWN') || !touchesCluster(target.scopes, cluster)) continue;
-      if (silence && !(await hasStackIn(host, target, cluster, horizon))) continue;
+      if (silence && !(await hasStakeIn(host, target, cluster, horizon))) continue;
       planner.noteCluster(target, cluster, silence, horizon.now);
     }
   }
 }
 
-async function hasStackIn(
+async function hasStakeIn(
   host: Host,
   { stack, scopes }: WebhookTarget,
   cluster: string,
   horizon: Horizon,
 ): Promise<boolean> {
   return (
-    stack === null ||
+    (stack === null && namesCluster(scopes, cluster)) ||
     (await pageById(host.database, { filter: { cluster, stack }, scopes, horizon }, '', 1)).length > 0
   );
 }

@@ -53,6 +53,11 @@ export function touchesCluster(scopes: Scopes, cluster: string): boolean {
   return scopes.length === 0 || scopes.some((scope) => ['*', cluster].includes(scope.split('/', 1)[0] ?? ''));
 }
 
+/** Whether the cluster's name is no news to the scopes' holder. A `*` gives no right to learn every name. */
+export function namesCluster(scopes: Scopes, cluster: string): boolean {
+  return coversCluster(scopes, cluster) || scopes.some((scope) => scope.startsWith(`${cluster}/`));
+}
+
 /** Whether `outer` holds everything that `inner` could. */
 export function coversScopes(outer: Scopes, inner: Scopes): boolean {
   return (inner.length === 0 ? ['*'] : inner).every((scope) => covers(outer, scope));
