@@ -4,7 +4,7 @@ import { Gauge } from 'prom-client';
 import { countEvents } from '#database/audit/event-index';
 import { countDeliveries } from '#database/operational/webhooks/deliveries';
 import { tally } from '#database/read-models/tallies';
-import { vantageOf } from '#domain/status/freshness';
+import { isProjectorStalled, vantageOf } from '#domain/status/freshness';
 import { HEALTHS, PHASES } from '#domain/status/vocabulary';
 import { SECOND_MS } from '#domain/time';
 import { Host } from '#host/host';
@@ -25,10 +25,16 @@ export class FleetMetrics implements OnModuleInit {
   ) {}
 
   onModuleInit(): void {
-    const { host } = this;
     this.gauge('candor_deployments', 'Deployments as a read shows them now', ['phase', 'health'], () =>
       this.deployments(),
     );
+    this.measureClusters();
+    this.measureProjector();
+    this.measureWork();
+  }
+
+  private measureClusters(): void {
+    const { host } = this;
     this.gauge(
       'candor_evidence_age_seconds',
       "The age of a cluster's last confirmed view",
@@ -54,6 +60,10 @@ export class FleetMetrics implements OnModuleInit {
           .map(({ name }) => [{ cluster: name }, vantageOf(horizon, name).clusterSilence ? 1 : 0]);
       },
     );
+  }
+
+  private measureProjector(): void {
+    const { host } = this;
     this.gauge(
       'candor_projector_lag_seconds',
       'The age of the oldest event that is not projected',
@@ -69,6 +79,16 @@ export class FleetMetrics implements OnModuleInit {
         return [[{}, (now - projectedThrough) / SECOND_MS]];
       },
     );
+    this.gauge(
+      'candor_projector_stalled',
+      '1 while every status reads UNKNOWN for want of a projector',
+      [],
+      async () => [[{}, isProjectorStalled(await host.horizon('')) ? 1 : 0]],
+    );
+  }
+
+  private measureWork(): void {
+    const { host } = this;
     this.gauge(
       'candor_refused_evidence',
       'Reports in the log that were refused to their worker',
