@@ -16,10 +16,16 @@ export interface RunningProjector {
   close(): Promise<void>;
 }
 
+/** Refuses a bad setting now, and gives the way to start. */
+export function prepareProjector(host: Host): () => RunningProjector {
+  const duties = dutiesOf(host);
+  return () => startProjector(host, duties);
+}
+
 /** Any number may run. The one that holds the lease does the duties, and the others stand by. */
-export function startProjector(host: Host): RunningProjector {
+function startProjector(host: Host, duties: Duty[]): RunningProjector {
   const stop = new AbortController();
-  const running = contend(host, dutiesOf(host), stop.signal);
+  const running = contend(host, duties, stop.signal);
   return {
     close: () => {
       stop.abort();

@@ -22,16 +22,16 @@ describeWithPostgres(
     let pooler: Awaited<ReturnType<typeof startPgBouncer>> | undefined;
     let replicas: Replicas;
     let one: TestServer, other: TestServer;
+    let refusedStart: Awaited<ReturnType<typeof runCandor>>;
     let reporter: TestReporter;
     let stopConfirming: (() => Promise<void>) | undefined;
 
     beforeAll(async () => {
       database = await createTestDatabase();
       pooler = pooled ? await startPgBouncer(database.url) : undefined;
-      replicas = await startReplicas({
-        CANDOR_DATABASE_URL: pooler?.url ?? database.url,
-        CANDOR_ADMIN_TOKEN: '',
-      });
+      const env = { CANDOR_DATABASE_URL: pooler?.url ?? database.url, CANDOR_ADMIN_TOKEN: '' };
+      refusedStart = await runCandor(['serve'], { ...env, CANDOR_PORT: '0', CANDOR_WEBHOOK_TIMEOUT: 'soon' });
+      replicas = await startReplicas(env);
       [one, other] = replicas.apis;
       one.adminToken = other.adminToken = one.adminToken || other.adminToken;
       reporter = await TestReporter.register(one, 'prod');
@@ -43,6 +43,11 @@ describeWithPostgres(
       await stopConfirming?.();
       await pooler?.stop();
       await database?.drop();
+    });
+
+    it("refuse a projector's bad setting before the first admin token is made", () => {
+      const stderr = expect.stringMatching(/^error: CANDOR_WEBHOOK_TIMEOUT: "soon" is not a duration.*\n$/);
+      expect(refusedStart).toEqual({ code: 2, stdout: '', stderr });
     });
 
     it('make one admin token among them when they first start together', async () => {
@@ -57,6 +62,17 @@ describeWithPostgres(
       expect(await other.graphql(STATUS, { id, cursor })).toEqual({ deploymentStatus: { phase: 'FAILED' } });
       for (const subscription of subscriptions)
         await eventually(() => phasesOf(subscription).includes('FAILED'));
+    });
+
+    it('give a worker that waits at one the work that is ordered at the other', async () => {
+      const claim = other.graphql(
+        'mutation { claimWork(input: { kind: BUILD, worker: "w", waitSeconds: 60 }) { token } }',
+      );
+      await one.graphql(
+        'mutation { recordIntent(input: { deploymentId: "prod/shop/new", work: [BUILD] }) { revision } }',
+      );
+      const renew = 'mutation ($token: ID!) { renewLease(token: $token) { accepted } }';
+      expect(await one.graphql(renew, (await claim).claimWork)).toEqual({ renewLease: { accepted: true } });
     });
 
     it('end a subscription on one when its token is revoked on the other', async () => {
@@ -108,6 +124,12 @@ describeWithPostgres(
       );
       expect(statusHistory.nodes.at(-1)).toEqual({ phase: 'RUNNING' });
       expect(statusHistory.nodes).not.toContainEqual({ phase: 'UNKNOWN' });
+    });
+
+    it("give up a projector's lease when it is told to stop", async () => {
+      const last = await eventually(() => replicas.leader());
+      expect(await last.kill('SIGTERM')).toBe(0);
+      expect(await replicas.leader()).toBeNull();
     });
   },
 );

@@ -32,10 +32,13 @@ export async function serve(env: Env, parts: ServerPart[] = ['api', 'projector']
     await Promise.all(started.map((part) => part.close())).finally(() => host.close());
   };
   try {
+    // Before the API, so that a start that a setting refuses has not used up the first admin token.
+    const startProjector = parts.includes('projector')
+      ? (await import('#projector/start-projector')).prepareProjector(host)
+      : null;
     const front = parts.includes('api') ? await startApiAndShowToken(host) : await startProbesAlone(host);
     started.push(front);
-    if (parts.includes('projector'))
-      started.push((await import('#projector/start-projector')).startProjector(host));
+    if (startProjector) started.push(startProjector());
     await auditSettings(host);
     if (host.database.embedded) {
       logger.warn(
