@@ -5,7 +5,7 @@ import { healthyReport } from './observations.js';
 import { TestReporter } from './reporter.js';
 import type { TestServer } from './server.js';
 
-type Api = Pick<TestServer, 'graphql'>;
+export type Api = Pick<TestServer, 'graphql'>;
 
 const ANSWER_WAIT_MS = 1500;
 const RETRY_FOR_MS = 120_000;
@@ -88,8 +88,8 @@ export async function startWriteLoad(api: Api) {
     async expectEachInTheLogOnce() {
       await eventually(
         async () => {
-          const intents = await eventData(api, 'IntentRecorded');
-          const pods = await eventData(api, 'PodObserved');
+          const intents = await readEvents(api, 'load', 'IntentRecorded');
+          const pods = await readEvents(api, 'load', 'PodObserved');
           expect(intents.map(({ source }) => source).sort()).toEqual(acknowledged.intents.toSorted());
           expect(pods.map(({ pod }) => pod.uid).sort()).toEqual(acknowledged.pods.toSorted());
         },
@@ -99,12 +99,12 @@ export async function startWriteLoad(api: Api) {
   };
 }
 
-async function eventData(api: Api, type: string) {
+/** The data of a cluster's events of one type. */
+export async function readEvents(api: Api, cluster: string, type: string) {
   const data = [];
   for (let after = null, more = true; more;) {
-    const { nodes, pageInfo } = (
-      await api.graphql(EVENTS, { filter: { cluster: 'load', type: [type] }, after })
-    ).events;
+    const { nodes, pageInfo } = (await api.graphql(EVENTS, { filter: { cluster, type: [type] }, after }))
+      .events;
     data.push(...nodes.map((node) => node.data));
     [after, more] = [pageInfo.endCursor, pageInfo.hasNextPage];
   }

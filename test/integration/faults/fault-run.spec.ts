@@ -9,6 +9,7 @@ import { findProgram, startLocalPostgres } from '../../support/postgres-local.js
 import { type Replicas, startReplicas } from '../../support/replicas.js';
 import { runCandor, type TestServer } from '../../support/server.js';
 import { startTcpProxy } from '../../support/tcp-proxy.js';
+import { startWorkLoad } from '../../support/work-load.js';
 import { failingOver, startWriteLoad } from '../../support/write-load.js';
 
 const ROUNDS = Number(process.env.CANDOR_TEST_FAULT_ROUNDS ?? 1);
@@ -133,6 +134,7 @@ type Fault = () => Promise<unknown>;
     `keep every acknowledged write, once, through ${ROUNDS} round(s) of faults from seed ${SEED}`,
     async () => {
       const load = await startWriteLoad(api);
+      const work = startWorkLoad(api);
       const seenPhases = new Set<string>();
       let restarts = 5;
       const churn = setInterval(() => {
@@ -158,10 +160,11 @@ type Fault = () => Promise<unknown>;
         await load.progress();
       } finally {
         clearInterval(churn);
-        await load.stop();
+        await Promise.all([load.stop(), work.stop()]);
       }
 
       await load.expectEachInTheLogOnce();
+      const done = await work.expectEachBuiltOnce();
       await eventually(async () =>
         expect((await api.graphql(RESTARTS)).podStatuses.nodes).toEqual([{ restarts }]),
       );
@@ -171,6 +174,8 @@ type Fault = () => Promise<unknown>;
       expect(await runCandor(['log', 'verify'], { CANDOR_DATABASE_URL: postgres.url })).toMatchObject({
         code: 0,
       });
+      const { intents, pods } = load.acknowledged;
+      if (ROUNDS > 1) console.info({ rounds: ROUNDS, intents: intents.length, pods: pods.length, ...done });
     },
     ROUNDS * ROUND_BACKSTOP_MS,
   );

@@ -7,12 +7,15 @@ import { TestReporter } from '../../support/reporter.js';
 import { startServer, type TestServer } from '../../support/server.js';
 
 const CHANGES = 'subscription { deploymentStatusChanged { id } }';
+const REPORT =
+  'mutation ($input: DeploymentReportInput!) { reportDeploymentStatuses(input: $input) { appended } }';
 
 let server: TestServer;
 beforeAll(async () => {
   server = await startServer({
     env: {
       CANDOR_MAX_BODY_BYTES: '2000000',
+      CANDOR_MAX_QUERY_COST: '3000',
       CANDOR_MAX_REQUESTS_PER_SECOND: '10',
       CANDOR_MAX_SUBSCRIPTIONS: '2',
       CANDOR_SLOW_SUBSCRIBER_AFTER: '1s',
@@ -89,6 +92,17 @@ describe('a bad request', () => {
   });
 });
 
+it("puts a caller's correlation id on the events that it writes", async () => {
+  const query = 'mutation { recordIntent(input: { deploymentId: "prod/shop/traced" }) { revision } }';
+  await post(JSON.stringify({ query }), { 'x-request-id': 'pipeline-43' });
+  await eventually(async () => {
+    const { events } = await server.graphql(
+      '{ events(filter: { correlationId: "pipeline-43" }) { nodes { type } } }',
+    );
+    expect(events.nodes).toContainEqual({ type: 'IntentRecorded' });
+  });
+});
+
 describe('a compiled query', () => {
   it('answers as it did before it was compiled, for each operation and each role', async () => {
     const text =
@@ -116,6 +130,42 @@ describe('limits', () => {
       status: 413,
       errors: [{ extensions: { code: 'LIMIT_EXCEEDED', reason: 'BODY_SIZE' } }],
     });
+  });
+
+  it.each([
+    ['DEPTH', `{ __type(name: "Query") { ${'ofType { '.repeat(19)} name ${'}'.repeat(20)} }`, {}],
+    ['ALIASES', `{ ${Array.from({ length: 101 }, (_, at) => `a${at}: __typename`)} }`, {}],
+    ['PAGE_SIZE', '{ deploymentStatuses(first: 1001) { totalCount } }', {}],
+    ['COST', '{ deploymentStatuses(first: 1000) { nodes { id name phase } } }', {}],
+    ['BATCH_SIZE', REPORT, { input: { deployments: Array(10_001).fill({}) } }],
+  ])(
+    'refuse a request with the reason %s, over HTTP and a socket alike',
+    async (reason, query, variables) => {
+      const refusal = [{ extensions: { code: 'LIMIT_EXCEEDED', reason } }];
+      expect((await server.request(query, variables)).errors).toMatchObject(refusal);
+      const { socket, send, answer } = await openSocket();
+      send({ id: '1', type: 'subscribe', payload: { query, variables } });
+      const { payload } = await answer('1');
+      expect(payload.errors ?? payload).toMatchObject(refusal);
+      socket.terminate();
+    },
+  );
+
+  it('close a socket for a message that is too large, or when its token has too many', async () => {
+    const { socket } = await openSocket();
+    socket.send(' '.repeat(2 ** 20 + 1));
+    expect((await once(socket, 'close'))[0]).toBe(1009);
+
+    const token = await server.createToken({ roles: ['VIEWER'] });
+    const open = () => server.subscribe(CHANGES, {}, token);
+    const kept = [await open(), await open()];
+    const third = await open();
+    expect(await eventually(() => third.closed)).toEqual({
+      code: 1013,
+      reason: 'LIMIT_EXCEEDED: This token may have 2 sockets open',
+    });
+    expect(kept.map(({ closed }) => closed)).toEqual([null, null]);
+    for (const each of kept) each.close();
   });
 
   it('slow one token down, and no other', async () => {

@@ -1,6 +1,9 @@
+import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
+import { request } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { eventually } from '../../support/eventually.js';
 import { runCandor, startServer, type TestServer } from '../../support/server.js';
@@ -41,12 +44,19 @@ describe('candor serve on the embedded database', () => {
     expect([code, stdout, stderr.trim().split('\n')]).toEqual([2, '', [expect.stringMatching(cause)]]);
   });
 
-  it('ends long polls and subscriptions when it is told to stop', async () => {
+  it('finishes a request, and ends long polls and subscriptions, when it is told to stop', async () => {
+    const headers = {
+      authorization: `Bearer ${server.adminToken}`,
+      'content-type': 'application/json',
+      expect: '100-continue',
+    };
+    const slow = request(`${server.url}/graphql`, { method: 'POST', headers });
+    await once(slow, 'continue');
     const poll = server.request(
       'mutation { claimWork(input: { kind: BUILD, worker: "w", waitSeconds: 60 }) { token } }',
     );
     const subscription = await server.subscribe('subscription { deploymentStatusChanged { id } }');
-    expect(await server.kill('SIGTERM')).toBe(0);
+    const exitCode = server.kill('SIGTERM');
     const { data, errors } = await poll;
     expect([data?.claimWork ?? null, errors?.[0].extensions.code ?? 'UNAVAILABLE']).toEqual([
       null,
@@ -56,6 +66,11 @@ describe('candor serve on the embedded database', () => {
       code: 1001,
       reason: expect.stringContaining('shutting down'),
     });
+
+    const query = 'mutation { recordIntent(input: { deploymentId: "prod/shop/last" }) { revision } }';
+    const [response] = await once(slow.end(JSON.stringify({ query })), 'response');
+    expect(await json(response)).toEqual({ data: { recordIntent: { revision: 1 } } });
+    expect(await exitCode).toBe(0);
     expect(server.output.stderr).not.toContain('"level":"error"');
   });
 
