@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import { textSetting } from '#host/settings-readers';
 import { VERSION } from '#host/version';
 import type { StartOptions } from '../commands/start.js';
@@ -53,6 +53,13 @@ export async function start(options: StartOptions): Promise<void> {
 function greet(subject: string, url: string, token: string): void {
   print(`\n${subject}\n`);
   print(`  Console   ${paint('bold', `${url}/#token=${encodeURIComponent(token)}`)}`);
-  print(`  Terminal  CANDOR_URL=${url} CANDOR_TOKEN=${token} npx --no candor status\n`);
+  print(`  Terminal  CANDOR_URL=${url} CANDOR_TOKEN=${token} ${ownCommand()} status\n`);
   print('Press Ctrl-C to stop.');
+}
+
+/** A checkout has no `candor` on the path. */
+function ownCommand(): string {
+  const [, script = ''] = process.argv;
+  if (basename(script) !== 'candor') return `node ${relative(process.cwd(), script)}`;
+  return process.env.npm_command === 'exec' ? 'npx candor' : 'candor';
 }
