@@ -61,7 +61,9 @@ function missing(state: DeploymentState, { revision, workloads, now }: Evidence)
   if (workloads.length === 0 && revision.bound) {
     const unwanted =
       state.applied === null && (revision.origin === 'DISCOVERED' || revision.outcome !== null);
-    if (unwanted || state.status?.phase === 'SUCCEEDED') return leaving(state);
+    // Only the report of its last pod can take it off the lists, so with none left it would be leaving for ever.
+    const podsRemain = state.runtime.pods.size > 0;
+    if ((unwanted && podsRemain) || state.status?.phase === 'SUCCEEDED') return leaving(state);
   }
   if (revision.outcome === 'SUCCEEDED') return { ...absent, phase: 'DEGRADED' };
 

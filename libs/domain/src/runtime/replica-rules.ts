@@ -101,7 +101,8 @@ function podsOnTheirWay(subject: Subject, control: ReplicasControl): Finding | u
   const { census, context } = subject;
   const wait = whatIsAwaited(subject, control);
   if (wait && isFault(wait, context)) return judgeObstacle(wait, context);
-  const stillServes = context.wasRunning && census.current.ready > 0 && census.old.total === 0;
+  // Pods that have only just started prove nothing, even of a revision that ran before.
+  const stillServes = context.wasRunning && census.current.settled > 0 && census.old.total === 0;
   if (stillServes && !control.unfinished && !control.counts) return undefined;
   if (wait) return judgeObstacle(wait, context);
   return census.current.settled < control.wanted ? finding('STARTING', { stage: 'READINESS' }) : undefined;

@@ -30,6 +30,12 @@ describe('a running revision', () => {
     expect(judged.verdict).toMatchObject({ phase: 'STARTING', health: 'FAILING', podsTotal: 1 });
   });
 
+  it('is green again only once a pod has settled, when none that proved it is left', () => {
+    const judged = running(1).report({ pods: [{ ...readyPod(), terminating: true }, readyPod({}, 1)] });
+    expect(judged.wait(14).says).toBe('STARTING');
+    expect(judged.wait(1).says).toBe('RUNNING');
+  });
+
   it('degrades when a pod stops being ready, until that pod has settled again', () => {
     const judged = running()
       .report({ pods: [startingPod()] })
