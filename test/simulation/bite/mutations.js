@@ -1,0 +1,73 @@
+/** Each switches off one safeguard. `promise` names the check that has to notice. */
+export const MUTATIONS = [
+  {
+    name: 'lease fencing',
+    promise: 'oldEvidence',
+    file: 'libs/domain/src/work/decide-lease.ts',
+    from: 'lease?.number === ref.lease && now < lease.expiresAt',
+    to: 'lease !== null',
+  },
+  {
+    name: 'the revision check',
+    promise: 'green',
+    file: 'libs/domain/src/deployment/locate-proof.ts',
+    from: 'hasArrived(revision, workloads)',
+    to: 'workloads.length > 0',
+  },
+  {
+    name: 'read-time freshness',
+    promise: 'silence',
+    file: 'libs/domain/src/status/present.ts',
+    from: 'lapseOf(stored, vantage)',
+    to: 'null',
+  },
+  {
+    name: 'settling',
+    promise: 'green',
+    file: 'libs/domain/src/runtime/pod-rules.ts',
+    from: 'clock.hasPassed(since + settleMs)',
+    to: 'true',
+  },
+  {
+    name: 'the order of reports',
+    promise: 'oldEvidence',
+    file: 'libs/domain/src/deployment/decide-report.ts',
+    from: 'epoch < state.epoch || (epoch === state.epoch && sequence < state.sequence)',
+    to: 'false',
+  },
+  {
+    name: "a revision's provenance",
+    promise: 'provenance',
+    file: 'libs/domain/src/deployment/compose-status.ts',
+    from: '...state.rollout.evidence,',
+    to: '',
+  },
+  {
+    name: 'a complete saved state',
+    promise: 'replay',
+    file: 'libs/domain/src/runtime/runtime.ts',
+    from: 'lastPodEventId: saved.lastPodEventId',
+    to: 'lastPodEventId: null',
+  },
+  {
+    name: 'idempotency keys',
+    promise: 'durable',
+    file: 'libs/domain/src/deployment/decide-intent.ts',
+    from: 'if (!idempotency) return null;',
+    to: 'return null;',
+  },
+  {
+    name: 'the catalogue of messages',
+    promise: 'userText',
+    file: 'libs/domain/src/deployment/compose-status.ts',
+    from: 'message: advice.message',
+    to: 'message: finding.rawText ?? advice.message',
+  },
+  {
+    name: "the sweeper's runtime deadlines",
+    promise: 'liveness',
+    file: 'libs/domain/src/deployment/decide-sweep.ts',
+    from: 'isDue(state.runtimeDeadline, through)',
+    to: 'false',
+  },
+];
