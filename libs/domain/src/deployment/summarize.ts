@@ -1,3 +1,4 @@
+import { describePod, describeResource } from '../observations/describe.js';
 import type { AbandonCause, WorkFact, WorkRef } from '../work/facts.js';
 import type { BindingMethod, DeploymentFact, TemplateChange } from './facts.js';
 
@@ -53,11 +54,11 @@ export function summarize(fact: DeploymentFact): string {
     case 'EvidenceOverdue':
       return `Revision ${fact.data.revision} is overdue in the cluster, and only the agent can say whether it is missing`;
     case 'ResourceObserved':
-      return `${fact.data.resource.kind}/${fact.data.resource.name} was observed`;
+      return describeResource(fact.data.resource);
     case 'ResourceRemoved':
       return `${fact.data.kind}/${fact.data.name} is gone`;
     case 'PodObserved':
-      return `Pod ${fact.data.pod.name} was observed`;
+      return describePod(fact.data.pod);
     case 'PodRemoved':
       return `Pod ${fact.data.name} is gone`;
     case 'BlindSpotsChanged': {
@@ -67,7 +68,7 @@ export function summarize(fact: DeploymentFact): string {
         : 'The agent sees everything again';
     }
     case 'DeadlineReached':
-      return 'A deadline passed with no change in the cluster';
+      return 'A wait ended with no change in the cluster, so the status was judged again';
     case 'DiagnosticsRequested':
       return `Diagnostics were requested${fact.data.automatic ? ' after a failure' : ''}`;
     case 'DiagnosticsFinished':
