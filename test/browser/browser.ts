@@ -1,25 +1,31 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import axe from 'axe-core';
-import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
+import { type BrowserContext, chromium, type Page } from 'playwright-core';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
 /** Only a backstop against a hang. */
 const WAIT_MS = 60_000;
 
-export function launchBrowser() {
+/** One window for a whole file: a new one costs more than most tests do. */
+export async function launchBrowser() {
   const onPath = (process.env.PATH ?? '')
     .split(delimiter)
     .flatMap((folder) => NAMES.map((name) => join(folder, name)));
   const executablePath = process.env.CANDOR_TEST_CHROMIUM ?? onPath.find((path) => existsSync(path));
   if (!executablePath)
     throw new Error('No Chromium is on the PATH. Install it, or set CANDOR_TEST_CHROMIUM.');
-  return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+  const args = ['--disable-gpu', '--disable-quic'];
+  return chromium.launchPersistentContext('', {
+    executablePath,
+    args,
+    viewport: { width: 1360, height: 900 },
+  });
 }
 
-/** A page in a profile of its own, with a record of all that it sends and receives. */
-export async function openTab(browser: Browser, url: string, options: BrowserContextOptions = {}) {
-  const page = await browser.newPage({ viewport: { width: 1360, height: 900 }, ...options });
+/** A page, with a record of all that it sends and receives. */
+export async function openTab(browser: BrowserContext, url: string) {
+  const page = await browser.newPage();
   page.setDefaultTimeout(WAIT_MS);
   const tab = { page, traffic: [] as string[], origins: new Set<string>(), faults: [] as string[] };
   page.on('pageerror', (error) => tab.faults.push(error.message));

@@ -1,16 +1,16 @@
 import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
-import type { Browser, BrowserContextOptions } from 'playwright-core';
+import type { BrowserContext } from 'playwright-core';
 import { eventually } from '../support/eventually.js';
 import { badRolloutReport, healthyReport } from '../support/observations.js';
 import { TestReporter } from '../support/reporter.js';
 import { startServer, type TestServer } from '../support/server.js';
 import { axeFindings, launchBrowser, openTab, phaseIs, region } from './browser.js';
 import {
+  addWebhook,
   answerDiagnostics,
-  claimBuild,
+  failBuild,
   MARKUP,
   recordIntent,
-  reportProgress,
   reportWithMarkup,
   stageLateReport,
 } from './scene.js';
@@ -18,25 +18,23 @@ import {
 const FILLER_DEPLOYMENTS = 400;
 
 let server: TestServer;
-let browser: Browser;
+let browser: BrowserContext;
 let prod: TestReporter;
 let tokens: { viewer: string; operator: string };
 const stops: (() => Promise<void>)[] = [];
 const tabs: Awaited<ReturnType<typeof openTab>>[] = [];
 
-async function open(path: string, token: string | null, options?: BrowserContextOptions) {
-  const tab = await openTab(
-    browser,
-    `${server.url}${path}${token === null ? '' : `#token=${token}`}`,
-    options,
-  );
+async function open(path: string, token: string | null) {
+  const tab = await openTab(browser, `${server.url}${path}${token === null ? '' : `#token=${token}`}`);
   tabs.push(tab);
   return tab;
 }
 
 beforeAll(async () => {
   [server, browser] = await Promise.all([
-    startServer({ env: { CANDOR_STALE_AFTER: '10m' } }),
+    startServer({
+      env: { CANDOR_STALE_AFTER: '10m', CANDOR_WEBHOOK_ALLOW: '127.0.0.1', CANDOR_WEBHOOK_ATTEMPTS: '1' },
+    }),
     launchBrowser(),
   ]);
   tokens = {
@@ -62,6 +60,7 @@ beforeAll(async () => {
 
 afterEach(async () => {
   for (const { page, faults, origins } of tabs.splice(0)) {
+    await page.evaluate(() => localStorage.clear());
     await page.close();
     expect(faults).toEqual([]);
     expect([...origins]).toEqual([server.url]);
@@ -121,10 +120,9 @@ describe('the overview', () => {
     await page.reload();
     await eventually(async () => expect(await names()).toEqual(['cart', 'mail']));
 
-    await page.getByRole('link', { name: /^cart/ }).focus();
-    await page.keyboard.press('ArrowDown');
-    await page.keyboard.press('Enter');
+    for (const key of ['/', 'ArrowDown', 'j', 'Enter']) await page.keyboard.press(key);
     await page.getByRole('heading', { name: 'mail' }).waitFor();
+    await page.locator('main:focus').waitFor();
   });
 
   it('draws only the rows in view, and reaches the last', async () => {
@@ -182,6 +180,9 @@ describe('an operator', () => {
     );
 
     const events = region(page, 'Events').getByRole('listitem');
+    await region(page, 'Evidence timeline')
+      .getByText(/Refused at .*no longer/)
+      .waitFor();
     await page.getByLabel('Only refused').check();
     await eventually(async () =>
       expect(await events.allTextContents()).toEqual([
@@ -237,15 +238,17 @@ describe('an operator', () => {
     await region(page, 'Pods').getByText(MARKUP).first().waitFor();
     expect(await page.locator('main').locator('img, b, script').count()).toBe(0);
     expect(await page.title()).toBe('Debug prod/shop/mail · Candor');
+
+    // Were markup ever to get in, the page's policy would keep it from running.
+    await page.evaluate((markup) => document.body.insertAdjacentHTML('beforeend', markup), MARKUP);
+    await eventually(() => expect(tabs[0]!.faults).toEqual([expect.stringContaining('script-src')]));
+    expect(await page.title()).toBe('Debug prod/shop/mail · Candor');
+    tabs[0]!.faults.length = 0;
   });
 
   it('retries and cancels only after confirming', async () => {
     const deploymentId = 'prod/tools/report';
-    await recordIntent(server, { deploymentId, work: ['BUILD'] });
-    await reportProgress(server, {
-      leaseToken: await claimBuild(server, deploymentId, 'builder'),
-      outcome: 'FAILED',
-    });
+    await failBuild(server, deploymentId);
     const { page, traffic } = await open(`/deployments/${deploymentId}`, tokens.operator);
     await page.getByRole('button', { name: 'Retry' }).click();
     expect(await axeFindings(page)).toEqual([]);
@@ -266,6 +269,7 @@ describe('an operator', () => {
     await recordIntent(server, { deploymentId, source: 'second' });
     const { page } = await open(`/deployments/${deploymentId}`, tokens.operator);
     await page.getByRole('button', { name: 'Roll back' }).click();
+    await page.getByRole('dialog').getByText('this changes nothing in the cluster').waitFor();
     await recordIntent(server, { deploymentId, source: 'third' });
     await page.getByRole('button', { name: 'Roll back revision 2' }).click();
     await page.getByRole('dialog').getByRole('alert').waitFor();
@@ -278,12 +282,34 @@ describe('an operator', () => {
   });
 });
 
+describe('the platform page', () => {
+  it('shows leases and stage times, and sends a failed delivery again', async () => {
+    const receiver = await addWebhook(server, 'prod/hooked');
+    stops.push(receiver.stop);
+    await failBuild(server, 'prod/hooked/api');
+    const { page } = await open('/platform', server.adminToken);
+    await page.getByRole('row', { name: /prod.shop.search r2 Build Leased 1 builder-quick in \d/ }).waitFor();
+    await region(page, 'Time in each stage')
+      .getByRole('row', { name: /^Build \d.*s \d.*s \d/ })
+      .waitFor();
+    await region(page, 'Projector').getByText('Keeping up').waitFor();
+
+    const failed = page.getByRole('row', { name: /pager prod.hooked.api.*Failed.*503/ });
+    await failed.waitFor();
+    receiver.status = 204;
+    await failed.getByRole('button', { name: 'Send again' }).click();
+    await page.getByRole('row', { name: /pager prod.hooked.api.*Delivered.*204/ }).waitFor();
+  });
+});
+
 describe.each([
-  ['in the light', { colorScheme: 'light' }],
-  ['in the dark, on a phone', { colorScheme: 'dark', viewport: { width: 360, height: 740 } }],
-] as const)('every page %s', (_, options) => {
+  ['in the light', 'light', 1360],
+  ['in the dark, on a phone', 'dark', 360],
+] as const)('every page %s', (_, colorScheme, width) => {
   it('has no axe finding, and fits its width', async () => {
-    const { page } = await open('/', tokens.operator, options);
+    const { page } = await open('/', tokens.operator);
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 800 });
     const visits = [
       [/^cart/, 'Crash loop'],
       ['Debug', 'Rests on'],

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
-import type { Browser, Page } from 'playwright-core';
+import type { BrowserContext, Page } from 'playwright-core';
 import { eventually } from '../support/eventually.js';
 import { healthyReport } from '../support/observations.js';
 import { TestReporter } from '../support/reporter.js';
@@ -7,7 +7,7 @@ import { startServer, type TestServer } from '../support/server.js';
 import { axeFindings, countGreen, launchBrowser, openTab, phaseIs, region } from './browser.js';
 
 let server: TestServer;
-let browser: Browser;
+let browser: BrowserContext;
 let overview: Page;
 let deployment: Page;
 let stopConfirming: (() => Promise<void>) | undefined;
@@ -80,6 +80,7 @@ it('names a cluster that falls silent', async () => {
   await region(overview, 'prod').getByText('Its agent has stopped reporting').waitFor();
   await phaseIs(deployment, /Unknown.*Agent silent/);
   expect(await deployment.locator('[aria-current=step]').textContent()).toBe('RunningLast known here');
+  expect(await region(deployment, 'Pods').textContent()).not.toMatch(/\d ready|Ready/);
 });
 
 it('signs out when its token is revoked', async () => {

@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { crashLoopReport } from '../support/observations.js';
 import type { TestServer } from '../support/server.js';
 
@@ -17,16 +20,34 @@ export function recordIntent(server: TestServer, input: object) {
   });
 }
 
-export async function claimBuild(server: TestServer, deploymentId: string, worker: string) {
+async function claimBuild(server: TestServer, deploymentId: string, worker: string) {
   const input = { kind: 'BUILD', worker, deploymentId, leaseSeconds: 600, waitSeconds: 30 };
   const mutation = 'mutation ($input: ClaimInput!) { claimWork(input: $input) { token } }';
   return (await server.graphql(mutation, { input })).claimWork.token as string;
 }
 
-export function reportProgress(server: TestServer, input: object) {
+function reportProgress(server: TestServer, input: object) {
   return server.graphql('mutation ($input: ProgressInput!) { reportProgress(input: $input) { accepted } }', {
     input,
   });
+}
+
+export async function failBuild(server: TestServer, deploymentId: string) {
+  await recordIntent(server, { deploymentId, work: ['BUILD'] });
+  const leaseToken = await claimBuild(server, deploymentId, 'builder');
+  await reportProgress(server, { leaseToken, outcome: 'FAILED' });
+}
+
+/** A webhook whose receiver answers with `status`. */
+export async function addWebhook(server: TestServer, scope: string) {
+  const listener = createServer((_, response) => response.writeHead(receiver.status).end());
+  const receiver = { status: 503, stop: async () => listener.close().closeAllConnections() };
+  await once(listener.listen(0, '127.0.0.1'), 'listening');
+  const url = `http://127.0.0.1:${(listener.address() as AddressInfo).port}/`;
+  await server.graphql('mutation ($input: WebhookInput!) { createWebhook(input: $input) { secret } }', {
+    input: { name: 'pager', url, scopes: [scope], graceSeconds: 0 },
+  });
+  return receiver;
 }
 
 /** A worker reports on revision 1 after revision 2 has taken its place, which a second worker is building. */

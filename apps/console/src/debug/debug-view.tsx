@@ -14,14 +14,14 @@ export default function DebugView({ id }: { id: string }): ReactNode {
       <div className="columns">
         <div className="column">
           <Verdict id={id} />
-          <EventList id={id} />
+          <DiagnosticsCard id={id} />
+          <PodDetail id={id} />
         </div>
         <div className="column">
           <Transitions id={id} />
-          <PodDetail id={id} />
+          <EventList id={id} />
         </div>
       </div>
-      <DiagnosticsCard id={id} />
     </>
   );
 }

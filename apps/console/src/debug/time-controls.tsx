@@ -87,7 +87,11 @@ export function TimeButtons({ changes }: ChangesProps): ReactNode {
       >
         <SkipForward />
       </button>
-      <button className="button primary" disabled={at === null} onClick={() => travelTo(null)}>
+      <button
+        className={at === null ? 'button' : 'button primary'}
+        disabled={at === null}
+        onClick={() => travelTo(null)}
+      >
         Back to now
       </button>
     </>

@@ -11,6 +11,7 @@ import {
   type TransitionFragment,
 } from './debug.generated.js';
 import { LANE_OF, LANES } from './lanes.js';
+import { Refusals } from './refusals.js';
 import { showEvents, useSelection } from './selection.js';
 import { TimeButtons, TimeSlider } from './time-controls.js';
 import { timeScale, type TimeScale } from './time-scale.js';
@@ -78,6 +79,7 @@ export function Timeline({ id }: { id: string }): ReactNode {
           </div>
         </div>
       </div>
+      <Refusals events={events} />
     </Card>
   );
 }

@@ -9,7 +9,7 @@ import { Clock } from '../ui/time.js';
 import { TransitionsDocument, type TransitionFragment } from './debug.generated.js';
 import { EventsLink, travelTo, useSelection } from './selection.js';
 
-const PAGE_TRANSITIONS = 12;
+const PAGE_TRANSITIONS = 8;
 
 export function Transitions({ id }: { id: string }): ReactNode {
   const { at } = useSelection();
@@ -47,7 +47,7 @@ function Change({ transition }: { transition: TransitionFragment }): ReactNode {
     <span className="inline" title={message}>
       <span className="muted">r{revision}</span>
       {removed ? <Badge label="Removed" tone="idle" /> : <PhaseBadge phase={phase} />}
-      <span className="muted">{humanize(reason ?? stage ?? '')}</span>
+      <span className="muted">{humanize(reason ?? (phase === 'STARTING' ? stage : null) ?? '')}</span>
     </span>
   );
 }

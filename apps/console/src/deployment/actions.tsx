@@ -23,9 +23,7 @@ export function Actions({ status, revisions }: ActionsProps): ReactNode {
       <button
         className="button"
         disabled={status.doubt !== null}
-        onClick={() =>
-          setProposal({ kind, id: status.id, revision: desired.number, retrySafe: status.retrySafe, targets })
-        }
+        onClick={() => setProposal({ kind, id: status.id, desired, retrySafe: status.retrySafe, targets })}
       >
         {label}
       </button>
@@ -42,7 +40,7 @@ export function Actions({ status, revisions }: ActionsProps): ReactNode {
       )}
       {offer(
         'cancel',
-        desired.outcome === null,
+        desired.outcome === null && desired.origin === 'DECLARED',
         <>
           <Ban /> Cancel
         </>,

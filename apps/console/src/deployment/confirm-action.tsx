@@ -13,25 +13,27 @@ import './confirm-action.css';
 export interface Proposal {
   kind: 'retry' | 'cancel' | 'rollBack';
   id: string;
-  revision: number;
+  desired: RevisionEntryFragment;
   retrySafe: boolean | null;
   /** The revisions to which it could roll back, newest first. */
   targets: RevisionEntryFragment[];
 }
 
 const WORDING = {
-  retry: { verb: 'Retry', effect: 'Its work is queued again, and its deadlines start afresh.' },
+  retry: { verb: 'Retry', effect: 'Any work that it has is queued again, and its deadlines start afresh.' },
   cancel: { verb: 'Cancel', effect: 'Its work stops. What has already reached the cluster stays there.' },
   rollBack: { verb: 'Roll back', effect: 'A new revision opens with the content of an earlier one.' },
 };
 
 export function ConfirmAction({ proposal, onClose }: { proposal: Proposal; onClose: () => void }): ReactNode {
-  const { kind, id, revision, retrySafe, targets } = proposal;
+  const { kind, id, desired, retrySafe, targets } = proposal;
+  const revision = desired.number;
   const { verb, effect } = WORDING[kind];
   const dialog = useRef<HTMLDialogElement>(null);
   const [why, setWhy] = useState('');
   const [toRevision, setToRevision] = useState(targets[0]?.number);
   const action = useAction();
+  const target = targets.find(({ number }) => number === toRevision);
   useEffect(() => dialog.current?.showModal(), []);
 
   const confirm = async (api: Api): Promise<void> => {
@@ -56,6 +58,17 @@ export function ConfirmAction({ proposal, onClose }: { proposal: Proposal; onClo
           <Notice tone="warn">Candor does not advise a retry until the cause is dealt with.</Notice>
         )}
         {kind === 'rollBack' && <TargetField targets={targets} value={toRevision} onChange={setToRevision} />}
+        {kind === 'retry' && desired.work.length === 0 && (
+          <Notice tone="idle">
+            This revision has no work, so nothing is restarted. Candor only waits for proof again.
+          </Notice>
+        )}
+        {kind === 'rollBack' && target?.work.includes('APPLY') === false && (
+          <Notice tone="warn">
+            Candor did not apply revision {toRevision}, so this changes nothing in the cluster. Roll back
+            there with your own tool, and Candor will wait for proof of it.
+          </Notice>
+        )}
         <label className="field">
           Why (optional, kept in the audit trail)
           <input value={why} onChange={(event) => setWhy(event.target.value)} />

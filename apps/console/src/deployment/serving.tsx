@@ -11,12 +11,15 @@ interface ServingProps {
   revisions: RevisionEntryFragment[];
 }
 
+/** The list of revisions has the whole name. */
+const shortImage = (image: string): string => image.slice(image.lastIndexOf('/') + 1);
+
 export function Serving({ status, revisions }: ServingProps): ReactNode {
   const { desiredRevision, servingRevision, health } = status;
   const known = health !== 'UNKNOWN';
   const contentOf = (wanted: number | null): string | undefined => {
     const revision = revisions.find(({ number }) => number === wanted);
-    return revision?.source ?? revision?.images?.join(', ');
+    return revision?.source ?? revision?.images?.map(shortImage).join(', ');
   };
   return (
     <Card title="Desired and serving">

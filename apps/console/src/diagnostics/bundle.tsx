@@ -85,10 +85,7 @@ function Log({ label, lines }: { label: string; lines: string[] }): ReactNode {
 
 function Events({ events }: Pick<BundleFragment, 'events'>): ReactNode {
   return (
-    <Table
-      label="Kubernetes events"
-      columns={['Kubernetes event', 'Object', 'Message', 'Count', 'Last seen']}
-    >
+    <Table label="Kubernetes events" columns={['Kubernetes event', 'Message', 'Count', 'Last seen']}>
       <tbody>
         {events.map(({ at, type, reason, object, message, count }, index) => (
           <tr key={index}>
@@ -100,10 +97,10 @@ function Events({ events }: Pick<BundleFragment, 'events'>): ReactNode {
                 </span>
               )}
             </td>
-            <td>
-              <code>{object}</code>
+            <td className="wraps">
+              <p>{message}</p>
+              <code className="muted">{object}</code>
             </td>
-            <td className="wraps">{message}</td>
             <td>{count}</td>
             <td className="muted">{at && <Clock at={at} />}</td>
           </tr>

@@ -4,14 +4,16 @@ import { doubtRollUp, type Doubt } from '../live/doubt.js';
 import { useNow } from '../live/use-live.js';
 import { useSession } from '../session/session.js';
 import { overviewPath } from '../shell/paths.js';
-import { Badge, HealthBadge } from '../status/badge.js';
+import { PHASES } from '../status/appearance.js';
+import { Badge, HealthBadge, ToneIcon } from '../status/badge.js';
 import { PhaseBar } from '../status/phase-bar.js';
-import { vouchForCounts } from '../status/vouch.js';
+import { vouchForCounts, type PhaseCount } from '../status/vouch.js';
 import { formatCount, humanize, plural } from '../ui/format.js';
 import { Notice } from '../ui/notice.js';
 import { Card, Fact } from '../ui/page.js';
 import { Ago } from '../ui/time.js';
 import type { AgentDetailFragment, ClusterFragment, ClusterRollUpFragment } from './fleet.generated.js';
+import './cluster-card.css';
 
 const CAUSES: Partial<Record<string, string>> = {
   AGENT_SILENT:
@@ -64,7 +66,7 @@ export function ClusterCard({ cluster, doubt: answerDoubt, rollUp, agent }: Clus
           </Fact>
           {agent && <Fact label="Namespaces">{agent.namespaces?.join(', ') ?? 'All'}</Fact>}
         </dl>
-        {rollUp && <PhaseBar counts={vouchForCounts(rollUp.phaseCounts, doubt)} />}
+        {rollUp && <Phases cluster={cluster.name} counts={vouchForCounts(rollUp.phaseCounts, doubt)} />}
         {CAUSES[why] && <Notice tone="unknown">{CAUSES[why]}</Notice>}
         {agent?.rawText && <pre className="verbatim">{agent.rawText}</pre>}
         {cluster.unreadableKinds.length > 0 && (
@@ -80,5 +82,18 @@ export function ClusterCard({ cluster, doubt: answerDoubt, rollUp, agent }: Clus
         )}
       </div>
     </Card>
+  );
+}
+
+function Phases({ cluster, counts }: { cluster: string; counts: PhaseCount[] }): ReactNode {
+  return (
+    <div className="cluster-phases">
+      <PhaseBar counts={counts} />
+      {counts.map(({ phase, count }) => (
+        <Link key={phase} href={overviewPath({ cluster, phase: phase.toLowerCase() })}>
+          <ToneIcon tone={PHASES[phase].tone} /> {formatCount(count)} {PHASES[phase].label.toLowerCase()}
+        </Link>
+      ))}
+    </div>
   );
 }

@@ -69,6 +69,7 @@ function Row({ status }: { status: Shown<DeploymentRowFragment> }): ReactNode {
       <span>
         <PhaseBadge phase={phase} />
         <small>{lastKnownPhase ? `was ${PHASES[lastKnownPhase].label.toLowerCase()}` : stageNote}</small>
+        {reason && <small className="narrow-reason">{humanize(reason)}</small>}
       </span>
       <span title={status.message}>
         {reason && <span>{humanize(reason)}</span>}

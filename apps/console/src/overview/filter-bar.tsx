@@ -1,5 +1,5 @@
 import { Search, X } from 'lucide-react';
-import { useEffect, useRef, type ReactNode } from 'react';
+import { useEffect, useRef, type KeyboardEvent as ReactKeyboardEvent, type ReactNode } from 'react';
 import { HEALTHS } from '../status/appearance.js';
 import { changeUrl } from '../ui/use-url-state.js';
 import type { View } from './filters.js';
@@ -33,6 +33,7 @@ export function FilterBar({ view }: { view: View }): ReactNode {
           spellCheck={false}
           maxLength={LONGEST_SEARCH_CHARACTERS}
           value={view.search}
+          onKeyDown={enterList}
           onChange={(event) => changeUrl({ q: event.target.value }, { replace: true })}
         />
         <kbd aria-hidden="true">/</kbd>
@@ -58,4 +59,10 @@ export function FilterBar({ view }: { view: View }): ReactNode {
       </select>
     </div>
   );
+}
+
+function enterList(event: ReactKeyboardEvent): void {
+  if (event.key !== 'ArrowDown') return;
+  event.preventDefault();
+  event.currentTarget.closest('section')?.querySelector<HTMLElement>('li a')?.focus();
 }

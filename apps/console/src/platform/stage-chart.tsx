@@ -11,7 +11,10 @@ import './stage-chart.css';
 export function StageChart(): ReactNode {
   const live = useLiveQuery(StageDurationsDocument, {}, { onChanges: false });
   return (
-    <Card title="Time in each stage" note="Over the latest 1,000 revisions that ended">
+    <Card
+      title="Time in each stage"
+      note="Median solid, 95th percentile pale. The latest 1,000 revisions that ended."
+    >
       <Answered live={live}>
         {({ stageDurations }) =>
           stageDurations.length > 0 ? (
@@ -31,10 +34,7 @@ function Bars({ stages }: { stages: StageDurationsQuery['stageDurations'] }): Re
   const longestMs = Math.max(1, ...stages.map(({ p95Ms }) => p95Ms));
   const width = (ms: number): string => `${(100 * ms) / longestMs}%`;
   return (
-    <Table
-      label="Stage times"
-      columns={['Stage', 'Median (solid) and 95th percentile', 'Median', 'p95', 'Revisions']}
-    >
+    <Table label="Stage times" columns={['Stage', 'Time', 'Median', 'p95', 'Revisions']}>
       <tbody>
         {stages.map(({ stage, revisions, medianMs, p95Ms }) => (
           <tr key={stage}>

@@ -1,5 +1,5 @@
 import { Compass } from 'lucide-react';
-import { lazy, useEffect, type ReactNode } from 'react';
+import { lazy, useEffect, useRef, type ReactNode } from 'react';
 import { Link, Route, Switch, useLocation } from 'wouter';
 import { DeploymentPage } from '../deployment/deployment-page.js';
 import { FleetPage } from '../fleet/fleet-page.js';
@@ -19,6 +19,8 @@ const PlatformPage = lazy(() => import('../platform/platform-page.js'));
 export function Shell(): ReactNode {
   const { may } = useSession();
   const [path] = useLocation();
+  const shownPath = useRef(path);
+  const main = useRef<HTMLElement>(null);
   const trouble = useTrouble(usePulse());
   const section = path.startsWith('/deployments/') ? '/' : path;
   const tab = (href: string, label: string): ReactNode => (
@@ -29,6 +31,10 @@ export function Shell(): ReactNode {
 
   useEffect(() => {
     window.scrollTo(0, 0);
+    // The link that led here may be gone, and the keyboard's place with it.
+    if (shownPath.current !== path && document.activeElement === document.body)
+      main.current?.focus({ preventScroll: true });
+    shownPath.current = path;
   }, [path]);
 
   return (
@@ -51,7 +57,7 @@ export function Shell(): ReactNode {
         </div>
       </header>
       {trouble && <TroubleBanner trouble={trouble} />}
-      <main id="content" className="page" tabIndex={-1}>
+      <main ref={main} id="content" className="page" tabIndex={-1}>
         <CrashBoundary key={section}>
           <Routes />
         </CrashBoundary>

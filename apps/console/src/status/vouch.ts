@@ -17,7 +17,8 @@ export type Shown<T> = T & { doubt: Doubt | null };
 export function vouchFor<T extends Claim>(status: T, answerDoubt: Doubt | null, now: number): Shown<T> {
   const alreadyUnknown = status.phase === 'UNKNOWN' && status.health === 'UNKNOWN';
   const doubt = answerDoubt ?? (alreadyUnknown ? null : doubtEvidence(status.staleAt, now));
-  if (doubt === null) return { ...status, doubt };
+  // The server keeps the last count that it had, which would read as a claim about the present.
+  if (doubt === null) return { ...status, doubt, podsReady: alreadyUnknown ? null : status.podsReady };
   return {
     ...status,
     doubt,
