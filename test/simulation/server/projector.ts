@@ -60,6 +60,7 @@ function watchStalls(log: EventLog, models: ReadModels, { standings }: Folder): 
   const audit = (subject, fact, actor) => appendFact(log, systemStream(subject), fact, { actor });
   const projection = {
     standings,
+    requireWriter: async () => undefined,
     get checkpoint() {
       return models.checkpoint;
     },

@@ -1,5 +1,5 @@
 import type { Sql } from '#database/database';
-import type { Checkpoint } from '#database/read-models/checkpoint';
+import { type Checkpoint, readCheckpoint } from '#database/read-models/checkpoint';
 import { readStandings } from '#database/read-models/horizon';
 import { type Changes, noChanges } from '#database/read-models/rows';
 import { loadProjected } from '#database/read-models/saved-states';
@@ -61,6 +61,12 @@ export class Projection {
 
   get standings(): ReadonlyMap<string, ClusterStanding> {
     return this.folder.standings;
+  }
+
+  /** Throws if another projector has taken over since the last commit. */
+  async requireWriter(): Promise<void> {
+    const { writer } = await readCheckpoint(this.options.sql, this.options.schema);
+    if (writer !== this.committed.writer) throw new CheckpointMoved();
   }
 
   /**

@@ -1,9 +1,8 @@
-import { readCheckpoint } from '#database/read-models/checkpoint';
 import type { ProjectorStalled } from '#domain/cluster/facts';
 import { staleAtOf } from '#domain/cluster/standing';
 import type { Instant } from '#domain/time';
 import type { Host } from '#host/host';
-import { CheckpointMoved, type Projection } from './projection.js';
+import type { Projection } from './projection.js';
 
 type Limits = Omit<ProjectorStalled['data'], 'to'>;
 
@@ -44,8 +43,7 @@ export class StallWatch {
 
   private async append(data: ProjectorStalled['data']): Promise<void> {
     // A projector that wakes from a freeze knows only its own checkpoint, while its successor kept reads current.
-    const { writer } = await readCheckpoint(this.host.database);
-    if (writer !== this.projection.checkpoint.writer) throw new CheckpointMoved();
+    await this.projection.requireWriter();
     const fact: ProjectorStalled = { type: 'ProjectorStalled', data };
     await this.host.audit('projector', fact, { kind: 'SYSTEM', name: 'projector' });
   }
