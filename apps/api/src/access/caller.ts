@@ -6,12 +6,11 @@ import {
   type Principal,
   type Role,
 } from '#domain/access/principal';
-import { badInput, CandorError } from '#domain/errors';
+import { CandorError } from '#domain/errors';
 import type { Actor } from '#domain/events/envelope';
 import { parseClusterName, parseDeploymentId } from '#domain/identifiers';
 import type { Instant } from '#domain/time';
-
-const MAX_ON_BEHALF_OF_CHARACTERS = 256;
+import { checkName } from '../intents/input-text.js';
 
 /** Whom a bearer token proved. */
 export interface Identity extends Principal {
@@ -42,10 +41,7 @@ export class Caller {
 
   actor(kind: Actor['kind'], onBehalfOf?: string | null): Actor {
     if (!onBehalfOf) return { kind, name: this.principal.name };
-    if (onBehalfOf.length > MAX_ON_BEHALF_OF_CHARACTERS) {
-      throw badInput('onBehalfOf', `may have at most ${MAX_ON_BEHALF_OF_CHARACTERS} characters`);
-    }
-    return { kind, name: this.principal.name, onBehalfOf };
+    return { kind, name: this.principal.name, onBehalfOf: checkName('onBehalfOf', onBehalfOf) };
   }
 
   mayRead(deploymentId: string): boolean {
