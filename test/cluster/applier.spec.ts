@@ -158,6 +158,8 @@ describeWithCluster('candor agent --apply', () => {
 
   it('repairs while the server is away, even after a restart, tells of it later, and honours a suspension', async () => {
     await Promise.all(['fixed', 'held'].map((name) => deploy(name, deployment(name, { replicas: 0 }))));
+    // A change to a revision that is still under way would open none of its own.
+    await statusIs('held', { phase: 'STOPPED' });
     await client.setRepairSuspended({ deploymentId: idOf('held'), suspended: true });
     await setImage('held', 2);
     await statusIs('held', { desiredRevision: 2, repairSuspended: true });

@@ -15,7 +15,7 @@ describe('webhooks', () => {
   const receiver = createServer(async (request, response) => {
     const body = Buffer.concat(await request.toArray()).toString();
     received.push({ path: request.url, headers: request.headers, body, json: JSON.parse(body) });
-    if (request.url === '/hangs') return;
+    if (request.url === '/hangs' || (request.url === '/rollout' && at('/rollout').length === 1)) return;
     response.writeHead(request.url === '/flaky' && at('/flaky').length < 3 ? 503 : 200).end();
   });
 
@@ -74,6 +74,9 @@ describe('webhooks', () => {
   });
 
   it('sends one failure and one recovery for a bad rollout and its rollback, across a kill', async () => {
+    // The kill comes while the failure is in flight, and its successor waits out this timeout before it sends again.
+    await server.kill('SIGTERM');
+    await server.restart({ CANDOR_WEBHOOK_TIMEOUT: '3s' });
     const target = await addTarget('rollout', { scopes: ['prod'] });
     const agent = await TestReporter.register(server, 'prod');
     await agent.snapshot([healthyReport()]);
@@ -95,6 +98,7 @@ describe('webhooks', () => {
       },
       { type: 'candor.deployment.recovered', data: { phase: 'RUNNING', desiredRevision: 3 } },
     ]);
+    expect(at('/rollout')[1].body).toBe(at('/rollout')[0].body);
     expect(await deliveries(target)).toHaveLength(2);
     for (const { headers, body, json } of at('/rollout')) {
       expect(new Webhook(target.secret).verify(body, headers)).toEqual(json);

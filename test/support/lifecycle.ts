@@ -1,4 +1,5 @@
 import { expect } from '@jest/globals';
+import { encodeCursor } from '#api/graphql/paging';
 import { CandorClient } from '#sdk/client';
 import { eventually } from './eventually.js';
 import type { TestServer } from './server.js';
@@ -13,10 +14,10 @@ export const reaches = (client: CandorClient, id: string, fields: Record<string,
   eventually(async () => expect(await client.deploymentStatus(id)).toMatchObject(fields));
 
 /** A deployment's events, once the write with that cursor shows. */
-export async function eventsOf(operator: CandorClient, deploymentId: string, cursor: string | null) {
+export async function eventsOf(operator: CandorClient, deploymentId: string, cursor: string) {
   await operator.deploymentStatus(deploymentId, { atLeast: cursor });
   return eventually(async () => {
     const events = await Array.fromAsync(operator.events({ deploymentId }));
-    return events.some((event) => event.cursor === cursor) && events;
+    return events.some((event) => event.cursor === encodeCursor([cursor])) && events;
   });
 }
