@@ -6,6 +6,10 @@ const require = module.createRequire(import.meta.url);
 const { existsSync } = require('node:fs');
 const { fileURLToPath } = require('node:url');
 
+const SERVICES = ['serve', 'api', 'projector', 'agent'];
+/** Where memory is plenty, V8 lets garbage grow to four times the live data, on top of a young space of 200 MB. */
+const SMALL_HEAP = ['--max-semi-space-size=16', '--heap-growing-percent=30'];
+
 const inPackage = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 const oldestNode = require('../package.json').engines.node.replace('>=', '');
 
@@ -24,6 +28,13 @@ function rerunOn(node) {
   });
 }
 
+function wantsSmallHeap() {
+  const given = [...process.execArgv, process.env.NODE_OPTIONS].join(' ');
+  // A parent's message channel would not survive the restart, which Windows lacks.
+  const possible = process.platform !== 'win32' && process.execve && !process.send;
+  return possible && SERVICES.includes(process.argv[2]) && !given.includes('--max-semi-space-size');
+}
+
 if (process.versions.node.localeCompare(oldestNode, 'en', { numeric: true }) < 0) {
   // A checkout has a recent Node.js among its devDependencies.
   const bundled = inPackage(`node_modules/node/bin/node${process.platform === 'win32' ? '.exe' : ''}`);
@@ -31,6 +42,14 @@ if (process.versions.node.localeCompare(oldestNode, 'en', { numeric: true }) < 0
   else refuse(`Candor needs Node.js ${oldestNode} or later, and this is ${process.versions.node}.`);
 } else if (!existsSync(inPackage('dist/apps/cli/src/main.js'))) {
   refuse('Candor is not built yet. Run "npm install && npm run build" in its folder.');
+} else if (wantsSmallHeap()) {
+  // These flags work only from the start. The process keeps its id, and whatever Node.js was given comes later and wins.
+  process.execve(process.execPath, [
+    process.execPath,
+    ...SMALL_HEAP,
+    ...process.execArgv,
+    ...process.argv.slice(1),
+  ]);
 } else {
   module.enableCompileCache();
   const { main } = await import('../dist/apps/cli/src/main.js');

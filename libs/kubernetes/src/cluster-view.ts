@@ -6,6 +6,7 @@ import type { Entry } from './projection/entries.js';
 import { cleanDetail, type Fields } from './projection/fields.js';
 import { identify } from './projection/identity.js';
 import { project, type ProjectionOptions } from './projection/project.js';
+import { Compactor } from './view/compactor.js';
 import { Indexes } from './view/indexes.js';
 import { observeSupport } from './view/observe-deployment.js';
 import { type Changes, Reporter } from './view/reporter.js';
@@ -27,6 +28,7 @@ const NODE_KINDS = ['Node', 'Lease'];
 export class ClusterView {
   private readonly entries = new Map<string, Entry>();
   private readonly indexes = new Indexes();
+  private readonly compactor = new Compactor();
   private readonly customKinds = new Set<string>();
   private readonly reporter: Reporter;
   private readonly options: ProjectionOptions;
@@ -55,6 +57,7 @@ export class ClusterView {
     const after = project(object as Fields, identity, this.options, before);
     // Pods are compared when they are reported. For the rest, most updates change nothing that is kept.
     if (before && before.type !== 'pod' && JSON.stringify(before) === JSON.stringify(after)) return;
+    if (after) this.compactor.compact(after);
     this.put(identity.uid, after);
     if (after?.type === 'workload' && after.observation.control.type === 'reported')
       this.learnKind(after.kind);
