@@ -112,7 +112,12 @@ export class ClusterView {
       const { namespace, unreadable } = entry;
       yield {
         namespace,
-        support: observeSupport(entry, { workloads: [], services: [] }, this.indexes, slicesSeen),
+        support: observeSupport(
+          entry,
+          { workloads: [], services: [], dangling: [] },
+          this.indexes,
+          slicesSeen,
+        ),
         unreadable,
       };
     }

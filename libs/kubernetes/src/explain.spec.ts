@@ -1,22 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
-import { readDump } from '../../../test/support/recordings.js';
+import { explainPart, says } from '../../../test/support/explained.js';
 import { explainObjects } from './explain.js';
 
 const NOW = Date.UTC(2026, 0, 1);
-const says = ({ phase, reason }) => (reason ? `${phase} ${reason}` : phase);
-
-function explainPart(
-  scenario: string,
-  keep: string[],
-  change: (find: (kind: string) => never, objects: object[]) => void = () => {},
-) {
-  const { objects, at } = readDump(scenario);
-  change((kind) => objects.find((object) => object.kind === kind), objects);
-  return explainObjects(
-    objects.filter(({ kind }) => keep.length === 0 || keep.includes(kind)),
-    at,
-  );
-}
 
 describe('a partial dump', () => {
   it('judges a Deployment alone by its counts, and says what was missing', () => {
@@ -76,65 +62,6 @@ describe('a partial dump', () => {
   });
 });
 
-describe('ready pods', () => {
-  const named = (kind: string, name: string, rest: object) => ({
-    kind,
-    metadata: { name, namespace: 'healthy', creationTimestamp: '2026-01-01T00:00:00Z' },
-    ...rest,
-  });
-
-  it.each([
-    [{ app: 'api' }, false, 'DEGRADED NO_ROUTE'],
-    [{ app: 'proxy' }, true, 'RUNNING'],
-    [{ app: 'web', role: 'primary' }, false, 'RUNNING'],
-  ])(
-    'whose namesake Service has endpoints by the selector %j, with a Service of their own: %s',
-    (selector, own, verdict) => {
-      const statuses = explainPart('healthy', [], (find, objects) => {
-        if (own)
-          objects.push(
-            named('Service', 'inner', { spec: { ...find('Service').spec, type: 'ExternalName' } }),
-          );
-        find('Service').spec.selector = selector;
-      });
-      expect(statuses.map(says)).toEqual([verdict]);
-    },
-  );
-
-  it.each([
-    [{ number: 80 }, 'RUNNING'],
-    [{ name: 'use-annotation' }, 'RUNNING'],
-    [{ number: 443 }, 'DEGRADED NO_ROUTE'],
-    [{ name: 'https' }, 'DEGRADED NO_ROUTE'],
-  ])('behind an Ingress that asks for the port %j are %s', (port, verdict) => {
-    const spec = { defaultBackend: { service: { name: 'web', port } } };
-    const ingress = named('Ingress', 'front', {
-      spec,
-      status: { loadBalancer: { ingress: [{ ip: '192.0.2.1' }] } },
-    });
-    expect(explainPart('healthy', [], (_, objects) => objects.push(ingress)).map(says)).toEqual([verdict]);
-  });
-
-  it('are not ready while a container is not, whatever their condition says', () => {
-    const [status] = explainPart(
-      'healthy',
-      [],
-      (find) => (find('Pod').status.containerStatuses[0].ready = false),
-    );
-    expect(status).toMatchObject({ phase: 'DEGRADED', podsReady: 1 });
-  });
-
-  it('answer for the claim of an ephemeral volume', () => {
-    const statuses = explainPart('healthy', [], (find, objects) => {
-      find('Pod').spec.volumes = [{ name: 'scratch', ephemeral: {} }];
-      objects.push(
-        named('PersistentVolumeClaim', `${find('Pod').metadata.name}-scratch`, { status: { phase: 'Lost' } }),
-      );
-    });
-    expect(statuses.map(says)).toEqual(['DEGRADED RESOURCE_FAILED']);
-  });
-});
-
 describe('causes that only an Event names', () => {
   const warning = (subject, reason: string, message: string, time: string) => ({
     apiVersion: 'v1',
@@ -154,6 +81,22 @@ describe('causes that only an Event names', () => {
       'POD_CREATION_REJECTED',
       null,
     ]);
+  });
+
+  it.each([
+    [0, 'START_ERROR'],
+    [1, 'CRASH_LOOP'],
+  ])('takes exit code %i after a failed start hook for %s', (exitCode, reason) => {
+    const [status] = explainPart('crash-loop-no-probe', [], (find, objects) => {
+      const { state, lastState } = find('Pod').status.containerStatuses[0];
+      const exit = Object.assign(state.terminated ?? lastState.terminated, { exitCode });
+      const event = warning(find('Pod'), 'FailedPostStartHook', 'PostStartHook failed', exit.finishedAt);
+      objects.push({
+        ...event,
+        involvedObject: { ...event.involvedObject, fieldPath: 'spec.containers{app}' },
+      });
+    });
+    expect(status.reason).toBe(reason);
   });
 
   it('does not blame a probe for an exit that came before it could act', () => {

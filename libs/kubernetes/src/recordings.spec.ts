@@ -60,7 +60,7 @@ const STORIES: Record<string, string[]> = {
   paused: ['PAUSED ROLLOUT_PAUSED'],
   'oom-recovered': ['STARTING OUT_OF_MEMORY', 'RUNNING'],
   'node-down': ['RUNNING', 'UNKNOWN NODE_UNREACHABLE', 'RUNNING'],
-  'job-failure': ['FAILED JOB_FAILED'],
+  'job-failure': ['STARTING JOB_FAILED', 'FAILED JOB_FAILED'],
   'invalid-image-name': ['FAILED INVALID_IMAGE_NAME'],
   'bad-rollout': failsWith('CRASH_LOOP'),
   'crash-loop': failsWith('CRASH_LOOP'),

@@ -23,7 +23,7 @@ export const RUNTIME_REASONS = {
     deadlines: ['scheduling'],
     message: 'The cluster has found no place to run an instance of the app.',
     unknown: 'Whether more capacity is on its way.',
-    action: platform('Add capacity, or have the app ask for less.'),
+    action: platform('Add capacity, or check the resources, placement and storage that the app asks for.'),
     retrySafe: true,
   },
   REFUSED_BY_NODE: {

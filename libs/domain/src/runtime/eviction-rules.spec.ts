@@ -24,6 +24,19 @@ describe('pods that their node throws out', () => {
     ]);
   });
 
+  it('are remembered when their controller deletes them at once, as a StatefulSet does', () => {
+    const judged = fresh().report({ resources: [replicas({ wanted: 1 })] });
+    for (let index = 0; index < 21; index++) {
+      const pod = dead('SysctlForbidden', index, judged.now);
+      judged
+        .report({ pods: [pod] })
+        .report({ removedPods: [pod.uid] })
+        .wait(30);
+    }
+    expect(judged.story).toEqual(['STARTING', 'STARTING REFUSED_BY_NODE', 'FAILED REFUSED_BY_NODE']);
+    expect(judged.report({ pods: [readyPod({ at: judged.now }, 99)] }).wait(15).says).toBe('RUNNING');
+  });
+
   it.each([
     ['had run for long', 'Evicted', START - 3_600_000],
     ['were refused before the last progress', 'OutOfcpu', START - 1000],

@@ -51,6 +51,8 @@ const WARNING_WORDS = new Map<string, PodReason>([
   ['FailedCreatePodSandBox', 'SANDBOX_FAILED'],
 ]);
 
+const START_ERROR_WORDS = ['StartError', 'ContainerCannotRun', 'PostStartHookError'];
+
 /** What is wrong with a pod, or was wrong at its last restart. Whether it has since recovered is a matter of time. */
 export function causeOf(pod: PodObservation): Cause | undefined {
   if (pod.unschedulable) return { reason: 'UNSCHEDULABLE', note: pod.unschedulable };
@@ -87,7 +89,7 @@ function containerCause(container: ContainerObservation, pod: PodObservation): C
 function exitReason(exit: Exit, init: boolean): PodReason {
   if (exit.word === 'OOMKilled') return 'OUT_OF_MEMORY';
   if (init) return 'INIT_FAILED';
-  if (exit.word === 'StartError' || exit.word === 'ContainerCannotRun') return 'START_ERROR';
+  if (START_ERROR_WORDS.includes(exit.word)) return 'START_ERROR';
   return exit.probeKilled ? 'LIVENESS_FAILED' : 'CRASH_LOOP';
 }
 

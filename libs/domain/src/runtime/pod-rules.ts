@@ -3,7 +3,7 @@ import type { Context } from './context.js';
 import type { DeadlineName } from './deadlines.js';
 import type { Obstacle } from './obstacle.js';
 import { isExitReason, POD_REASONS, type PodReason } from './pod-cause.js';
-import { BLIP_MS, STABLE_RUN_MS, type Step, type TrackedPod } from './tracked-pod.js';
+import { awaitsSwap, BLIP_MS, STABLE_RUN_MS, type Step, type TrackedPod } from './tracked-pod.js';
 
 export type PodStanding =
   | { settled: true }
@@ -45,6 +45,7 @@ export function judgePod(tracked: TrackedPod, settleMs: number, context: Context
       (recovered ? undefined : causeObstacle(tracked, context)) ?? waitObstacle(tracked, context);
     return { settled: false, serving: false, obstacle };
   }
+  if (awaitsSwap(tracked)) return { settled: false, serving: true };
   const recovering = tracked.cause !== undefined && since < restartedAt + recoveryMs;
   const steady = clock.hasPassed(since + settleMs);
   if (steady && (!recovering || clock.hasPassed(since + recoveryMs))) return { settled: true };

@@ -1,6 +1,7 @@
+import type { PodObservation } from '../observations/pod.js';
 import type { JobControl, RunResult, ScheduleControl } from '../observations/resource.js';
 import { type Finding, finding } from './finding.js';
-import { isExitReason } from './pod-cause.js';
+import { isExitReason, isFinished } from './pod-cause.js';
 import { lostNode, podFault, type Subject } from './pod-faults.js';
 import { failedPodReason } from './pod-view.js';
 import { describeNote, describePod } from './raw-text.js';
@@ -10,7 +11,7 @@ import type { TrackedPod } from './tracked-pod.js';
 export function judgeJob(subject: Subject, { result, suspended }: JobControl): Finding {
   if (result) return result.succeeded ? finding('SUCCEEDED') : failedRun(subject, result, 'FAILED');
   if (suspended) return finding('PAUSED', { reason: 'JOB_SUSPENDED' });
-  return troubleInRun(subject) ?? finding('STARTING');
+  return troubleInRun(subject) ?? retrying(subject) ?? finding('STARTING');
 }
 
 export function judgeSchedule(subject: Subject, { suspended }: ScheduleControl): Finding {
@@ -49,21 +50,49 @@ function troubleInRun(subject: Subject): Finding | undefined {
       return [];
     if (!isExitReason(obstacle.reason)) return [obstacle];
     const restarted = obstacle.pod && context.runtime.pods.get(obstacle.pod.uid)?.restartedAt !== undefined;
-    return restarted ? [{ ...obstacle, fatal: obstacle.fatal === true && !ownsVerdict }] : [];
+    if (restarted) return [{ ...obstacle, fatal: obstacle.fatal === true && !ownsVerdict }];
+    // A container that has failed for good leaves its pod running for as long as another one runs.
+    const reason = ownsVerdict ? 'JOB_FAILED' : 'POD_FAILED';
+    return [{ ...obstacle, reason, showsAt: obstacle.since + context.deadlines.grace }];
   });
-  if (obstacles.length === 0) delete context.runtime.revision.faults[workload.resource.uid];
+  if (obstacles.length === 0 && !awaitsVerdict(subject))
+    delete context.runtime.revision.faults[workload.resource.uid];
   return (
     podFault({ ...subject, census: { ...census, obstacles } }) ?? rejection(subject) ?? lostNode(census.lost)
   );
 }
 
-function failedRun({ workload, context }: Subject, result: RunResult, phase: 'FAILED' | 'DEGRADED'): Finding {
-  const { uid, kind, name } = workload.resource;
+/** A Job that gives up deletes its pod just before it says so. */
+function awaitsVerdict({ workload, census, context }: Subject): boolean {
+  const { uid, control } = workload.resource;
+  const culprit = context.runtime.revision.faults[uid]?.obstacle.pod;
+  if (control.type !== 'job' || !culprit || census.current.total > 0) return false;
+  return context.runtime.pods.get(culprit.uid)?.pod.terminating === true;
+}
+
+/** The latest attempt failed by its own doing, and the Job has attempts left. */
+function retrying(subject: Subject): Finding | undefined {
+  const last = latestPod(subject, (pod) => isFinished(pod) && !pod.ended && !pod.terminating);
+  if (last?.pod.phase !== 'Failed') return undefined;
+  const evidence = { rawText: describePod(last.pod), eventId: last.eventId };
+  return finding('STARTING', { stage: 'STARTUP', reason: 'JOB_FAILED', ...evidence });
+}
+
+function latestPod(
+  { workload, context }: Subject,
+  counts: (pod: PodObservation) => boolean,
+): TrackedPod | undefined {
   let last: TrackedPod | undefined;
   for (const tracked of context.runtime.pods.values()) {
-    if (tracked.pod.workloadUid === uid && tracked.pod.phase === 'Failed' && isLater(tracked, last))
+    if (tracked.pod.workloadUid === workload.resource.uid && counts(tracked.pod) && isLater(tracked, last))
       last = tracked;
   }
+  return last;
+}
+
+function failedRun(subject: Subject, result: RunResult, phase: 'FAILED' | 'DEGRADED'): Finding {
+  const { kind, name } = subject.workload.resource;
+  const last = latestPod(subject, ({ phase }) => phase === 'Failed');
   const lines = [describeNote(`${kind} ${name}`, result), last && describePod(last.pod)];
   const evidence = { rawText: lines.filter(Boolean).join('\n'), eventId: last?.eventId ?? null };
   return finding(phase, { stage: 'STARTUP', reason: 'JOB_FAILED', ...evidence });

@@ -6,6 +6,7 @@ import type { Instant } from '../time.js';
 import type { Obstacle } from './obstacle.js';
 import { PodIndex } from './pod-index.js';
 import type { Sighting } from './sighting.js';
+import { remember, type ThrownOut } from './thrown-out.js';
 import { isStranded, trackPod, type TrackedPod } from './tracked-pod.js';
 import { trackResource, type TrackedResource } from './tracked-resource.js';
 
@@ -30,8 +31,10 @@ export interface RevisionMemory {
   beganAt: Instant;
   /** The furthest stage in which it has waited without a fault. */
   reached: Stage;
-  /** By the UID of the workload or route. */
+  /** By what has the fault, such as the UID of a workload or route. */
   faults: Record<string, ShownFault>;
+  /** Pods that their node threw out and that are gone. A StatefulSet or DaemonSet deletes them at once. */
+  thrownOut?: ThrownOut[];
 }
 
 export interface SavedRuntime {
@@ -130,7 +133,10 @@ export function observePod(runtime: Runtime, pod: PodObservation, sighting: Sigh
 const hasLeft = (pod: PodObservation): boolean => pod.terminating === true || pod.phase === 'Failed';
 
 export function removePod(runtime: Runtime, uid: string, sighting: Sighting): void {
-  const pod = runtime.pods.get(uid)?.pod;
+  const tracked = runtime.pods.get(uid);
+  const pod = tracked?.pod;
+  const { revision } = runtime;
+  if (tracked?.pod.ended) revision.thrownOut = remember(revision.thrownOut ?? [], tracked);
   runtime.pods.delete(uid);
   runtime.lastPodEventId = sighting.eventId;
   if (pod && pod.phase !== 'Failed') runtime.podLostAt = Math.max(runtime.podLostAt, sighting.at);

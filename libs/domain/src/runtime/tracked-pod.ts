@@ -16,6 +16,8 @@ export interface TrackedPod {
   cause?: { reason: PodReason; since: Instant };
   /** When a container last restarted. */
   restartedAt?: Instant;
+  /** Its count of restarts when an image was changed in place. The next restart is meant. */
+  restartsAtSwap?: number;
   wasReady: boolean;
   /** It has been ready, and then not. */
   relapsed: boolean;
@@ -42,9 +44,28 @@ export function trackPod(
   const tracked: TrackedPod = { pod, eventId: sighting.eventId, step, ...memory };
   if (before && before.step !== step) tracked.since = since;
   if (restartsOf(pod) > 0) tracked.restartedAt = restartedAt(before, pod, sighting);
+  const restartsAtSwap =
+    before && hasNewImage(before.pod, pod) ? restartsOf(before.pod) : before?.restartsAtSwap;
+  if (restartsAtSwap !== undefined) tracked.restartsAtSwap = restartsAtSwap;
   const cause = steadyCause(before, tracked, sighting);
-  if (cause) tracked.cause = cause;
+  if (cause && !(isExitReason(cause.reason) && isMeantRestart(tracked))) tracked.cause = cause;
   return tracked;
+}
+
+const hasNewImage = (before: PodObservation, pod: PodObservation): boolean =>
+  before.phase === 'Running' &&
+  pod.containers.some(
+    ({ image, role }, index) => role !== 'init' && image !== before.containers[index]?.image,
+  );
+
+/** It still runs the image that it had before the change. */
+export const awaitsSwap = ({ pod, restartsAtSwap }: TrackedPod): boolean =>
+  restartsAtSwap === restartsOf(pod);
+
+function isMeantRestart(tracked: TrackedPod): boolean {
+  const { pod, restartsAtSwap } = tracked;
+  const allUp = pod.containers.every(({ state, role }) => role === 'init' || state === 'running');
+  return awaitsSwap(tracked) || (allUp && restartsAtSwap === restartsOf(pod) - 1);
 }
 
 /** Kubernetes has marked it unready on account of its node. */

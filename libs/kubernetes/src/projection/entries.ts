@@ -76,6 +76,8 @@ export interface ServiceEntry extends Identity, Placement {
   external?: boolean;
   /** Every number and name by which a route may ask for one of its ports. */
   ports: string[];
+  /** The names of the ports whose target is a name too, which a pod may lack. */
+  portsByName: string[];
   awaitsAddress?: boolean;
 }
 
@@ -83,7 +85,8 @@ export interface SliceEntry extends Identity {
   type: 'slice';
   service: string;
   ready: boolean;
-  hasPorts: boolean;
+  /** The names of the Service's ports that its endpoints have. A Service's only port may have the empty name. */
+  ports: string[];
 }
 
 /** Where a route sends traffic. */
@@ -104,7 +107,7 @@ export interface SupportEntry extends Identity, Placement {
   secrets?: string[];
 }
 
-export type WarningTopic = 'setup' | 'liveness' | 'startup' | 'readiness' | 'creation';
+export type WarningTopic = 'setup' | 'liveness' | 'startup' | 'readiness' | 'hook' | 'creation';
 
 export interface WarningEntry extends Identity {
   type: 'warning';

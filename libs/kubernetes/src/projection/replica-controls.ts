@@ -61,7 +61,8 @@ export function deploymentFacts(source: Source): ReplicaFacts {
 
 export function replicaSetFacts(source: Source): ReplicaFacts {
   const counts = deploymentCounts(source.status);
-  return { control: baseControl(source), counts: { ...counts, updated: counts.total } };
+  const control: ReplicasControl = { ...baseControl(source), hold: 'AWAITING_POD_DELETION' };
+  return { control, counts: { ...counts, updated: counts.total } };
 }
 
 export function statefulSetFacts(source: Source): ReplicaFacts {

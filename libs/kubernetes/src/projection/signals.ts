@@ -22,6 +22,7 @@ export function projectLease({ identity, spec }: Source): LeaseEntry | undefined
 function topicOf(reason: string, message: string): WarningTopic | undefined {
   if (SETUP_WORDS.includes(reason)) return 'setup';
   if (reason === 'FailedCreate') return 'creation';
+  if (reason === 'FailedPostStartHook') return 'hook';
   if (reason !== 'Unhealthy') return undefined;
   if (message.startsWith('Liveness')) return 'liveness';
   return message.startsWith('Startup') ? 'startup' : 'readiness';

@@ -17,6 +17,7 @@ const PORT_ALIASES = ['port', 'name', 'targetPort'];
 /** The AWS controller's word for a backend that an annotation describes. */
 const NO_PORT = 'use-annotation';
 
+const portName = (port: Fields): string => text(port, 'name') ?? '';
 const hasAddress = (status: Fields): boolean => children(child(status, 'loadBalancer'), 'ingress').length > 0;
 
 export function projectService(source: Source): ServiceEntry {
@@ -31,6 +32,9 @@ export function projectService(source: Source): ServiceEntry {
     selector: labelPairs(selector),
     external: flag(spec.type === 'ExternalName'),
     ports: children(spec, 'ports').flatMap((port) => PORT_ALIASES.flatMap((key) => text(port, key) ?? [])),
+    portsByName: children(spec, 'ports')
+      .filter(({ targetPort }) => typeof targetPort === 'string')
+      .map(portName),
     awaitsAddress: flag(spec.type === 'LoadBalancer' && !hasAddress(status)),
   };
 }
@@ -41,7 +45,7 @@ export function projectSlice({ identity, object, labels }: Source): SliceEntry |
   const ready = children(object, 'endpoints').some(
     (endpoint) => child(endpoint, 'conditions').ready !== false,
   );
-  return { ...identity, type: 'slice', service, ready, hasPorts: children(object, 'ports').length > 0 };
+  return { ...identity, type: 'slice', service, ready, ports: children(object, 'ports').map(portName) };
 }
 
 function supportEntry(source: Source, role: SupportEntry['role'], readiness: Readiness): SupportEntry {

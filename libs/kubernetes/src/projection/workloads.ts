@@ -56,7 +56,7 @@ export function projectReplicated(source: Source, facts: ReplicaFacts, counted: 
   if (source.spec.workloadRef) fields.push(['workloadRef', text(source.status, 'currentPodHash') ?? '']);
   const entry = workloadEntry(source, fields, child(template, 'spec'), defined(control));
   const { observation } = entry;
-  if (source.identity.kind !== 'ReplicaSet') observation.templateKey = facts.templateKey;
+  observation.templateKey = facts.templateKey;
   if (source.dump) observation.changedAt = latest(observation.changedAt, facts.progressAt);
   const labels = labelPairs(child(template, 'metadata', 'labels'));
   const onlyEventsTell = source.identity.kind === 'StatefulSet' || source.identity.kind === 'DaemonSet';

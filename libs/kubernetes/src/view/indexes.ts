@@ -53,7 +53,7 @@ export class Indexes {
         return this.filePod(entry, present);
       case 'service':
         this.naming.set(entry, present);
-        if (!entry.ignored) this.routes.setService(entry, present);
+        this.routes.setService(entry, present);
         return this.touchService(entry);
       case 'slice':
         this.routes.setSlice(entry, present);
@@ -77,6 +77,8 @@ export class Indexes {
     this.naming.set(workload, present);
     this.routes.setWorkload(workload, present);
     this.touch(workload);
+    if (workload.kind !== 'ReplicaSet') return;
+    for (const pod of this.owners.directPodsOf(workload.uid)) this.touchedPods.add(pod.uid);
   }
 
   private filePod(pod: PodEntry, present: boolean): void {
@@ -112,6 +114,7 @@ export class Indexes {
 
   private touchBackend(scopedName: string): void {
     for (const service of this.routes.servicesNamed(scopedName)) this.touchService(service);
+    for (const workload of this.routes.workloadsNamed(scopedName)) this.touch(workload);
   }
 
   private touchService(service: ServiceEntry): void {

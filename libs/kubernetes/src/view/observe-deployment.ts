@@ -17,9 +17,13 @@ export interface Resources {
 /** All that a deployment has beside its pods. `unseen` holds the blind spots of its namespace. */
 export function observeDeployment(membership: Membership, indexes: Indexes, unseen: BlindSpot[]): Resources {
   const { workloads } = membership;
-  const supports = supportsOf(membership, indexes);
-  const slicesSeen = !unseen.some(({ kind }) => kind === 'EndpointSlice');
-  const destination = { workloads, services: supports.filter((each) => each.type === 'service') };
+  const isSeen = (wanted: string): boolean => !unseen.some(({ kind }) => kind === wanted);
+  const slicesSeen = isSeen('EndpointSlice');
+  const dangling = isSeen('Service')
+    ? workloads.flatMap((each) => indexes.routes.danglingFrontsOf(each))
+    : [];
+  const supports = supportsOf(membership, dangling, indexes);
+  const destination = { workloads, dangling, services: supports.filter((each) => each.type === 'service') };
   const readable = ({ unreadable }: Identity): boolean => unreadable === undefined;
   const resources = [
     ...workloads.filter(readable).map((workload) => observeWorkload(workload, indexes)),
@@ -35,11 +39,12 @@ export function observeDeployment(membership: Membership, indexes: Indexes, unse
 
 function supportsOf(
   { namespace, name, workloads, annotated }: Membership,
+  dangling: Member[],
   { routes, owners, claims }: Indexes,
 ): Member[] {
   const belongs = ({ deployment }: Member): boolean => deployment === undefined || deployment === name;
   const services = workloads.flatMap((workload) => routes.servicesOf(workload)).filter(belongs);
-  const direct = [...annotated, ...services];
+  const direct = [...annotated, ...services, ...dangling];
   const fronts = direct.flatMap((member) => (member.type === 'service' ? routes.frontsOf(member) : []));
   const certificates = [...annotated, ...fronts].flatMap((member) =>
     member.type === 'support' && member.backends ? routes.certificatesOf(member) : [],
@@ -65,7 +70,7 @@ export function observeSupport(
   if (member.type === 'service') {
     const slices = routes.slicesOf(member);
     const known = slicesSeen || slices.some(({ ready }) => ready) ? slices : undefined;
-    return observe('route', member.createdAt, serviceReadiness(member, known, destination));
+    return observe('route', member.createdAt, serviceReadiness(member, known, destination, routes));
   }
   if (member.type === 'support')
     return observe(member.role, member.createdAt, frontReadiness(member, destination));

@@ -7,8 +7,10 @@ import {
   type WarningEntry,
   type WorkloadEntry,
 } from '../projection/entries.js';
+import { keyInReplicaSet } from './bare-replica-set.js';
 import type { Indexes } from './indexes.js';
 import { byUid } from './multi-map.js';
+import type { Owners } from './owners.js';
 
 /** What a process ends with when it is told to stop: cleanly, by SIGKILL or by SIGTERM. */
 const STOPPED_CODES = [0, 137, 143];
@@ -26,20 +28,27 @@ export function observePod(
   root: WorkloadEntry,
   { owners, nodes, warnings }: Indexes,
 ): PodObservation {
-  const { observation } = entry;
-  const single = root.observation.templateKey === ONLY_TEMPLATE;
-  const templateKey = single
-    ? ONLY_TEMPLATE
-    : (owners.part(entry.ownerUid)?.templateKey ?? observation.templateKey);
-  const pod = { ...observation, workloadUid: root.uid, templateKey };
+  const pod = {
+    ...entry.observation,
+    workloadUid: root.uid,
+    templateKey: templateKeyOf(entry, root, owners),
+  };
   if (isFinished(pod)) return pod;
   if (nodes.isLost(pod.node)) pod.nodeLost = true;
   const own = warnings.get(entry.uid);
   if (own.length === 0) return pod;
-  pod.containers = pod.containers.map((container) => withProbeKill(container, entry, own));
+  pod.containers = pod.containers.map((container) =>
+    withHookFailure(withProbeKill(container, entry, own), own),
+  );
   const warning = newest(own.filter((each) => explains(each, entry)));
   if (warning) pod.warning = warning.note;
   return pod;
+}
+
+function templateKeyOf({ observation, ownerUid }: PodEntry, root: WorkloadEntry, owners: Owners): string {
+  if (root.kind === 'ReplicaSet') return keyInReplicaSet(observation, root.observation);
+  if (root.observation.templateKey === ONLY_TEMPLATE) return ONLY_TEMPLATE;
+  return owners.part(ownerUid)?.templateKey ?? observation.templateKey;
 }
 
 function explains({ topic }: WarningEntry, { observation, awaitsSandbox }: PodEntry): boolean {
@@ -65,6 +74,23 @@ function withProbeKill(
     );
   });
   return killed ? { ...container, exit: { ...exit, probeKilled: true } } : container;
+}
+
+/** The kubelet stops a container whose start hook fails, and its status then shows only a plain exit. */
+function withHookFailure(
+  container: ContainerObservation,
+  warnings: readonly WarningEntry[],
+): ContainerObservation {
+  const { exit, name } = container;
+  if (!exit || !STOPPED_CODES.includes(exit.code) || exit.word === 'OOMKilled') return container;
+  const startedAt = (exit.at ?? 0) - (exit.ranMs ?? 0);
+  const failed = warnings.some(
+    (warning) =>
+      warning.topic === 'hook' &&
+      warning.container === name &&
+      (warning.lastAt >= startedAt || (exit.ranMs ?? 0) <= STOP_ALLOWANCE_MS),
+  );
+  return failed ? { ...container, exit: { ...exit, word: 'PostStartHookError' } } : container;
 }
 
 /** The kubelet throttles repeats of an Event for minutes, so an exit that looks like a stop needs no recent one. */

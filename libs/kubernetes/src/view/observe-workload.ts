@@ -7,6 +7,7 @@ import type {
 } from '#domain/observations/resource';
 import type { PartEntry, WorkloadEntry } from '../projection/entries.js';
 import { defined, latest } from '../projection/fields.js';
+import { keyOfImages } from './bare-replica-set.js';
 import type { Indexes } from './indexes.js';
 import { byUid } from './multi-map.js';
 import { newest } from './observe-pod.js';
@@ -19,6 +20,7 @@ export function observeWorkload(entry: WorkloadEntry, indexes: Indexes): Workloa
   const rejection = entry.short ? rejectionOf(entry.uid, observation.changedAt, indexes) : undefined;
   if (control.type === 'schedule') observation.control = withRuns(control, parts, indexes);
   if (control.type === 'job') observation.control = defined({ ...control, rejection });
+  if (entry.kind === 'ReplicaSet') observation.templateKey = keyOfImages(observation.images);
   if (control.type === 'replicas') {
     const current = currentPart(entry, control, parts);
     const fromPods =

@@ -1,4 +1,5 @@
 import {
+  type Identity,
   scoped,
   type ServiceEntry,
   type SliceEntry,
@@ -16,6 +17,8 @@ export class Routes {
   private readonly workloads = new MultiMap<WorkloadEntry>();
   /** By name, and by one pair of their selector: the rarest, so that a lookup meets few that do not match. */
   private readonly services = new MultiMap<ServiceEntry>();
+  /** By name, with the ignored ones. */
+  private readonly allServices = new MultiMap<ServiceEntry>();
   private readonly slices = new MultiMap<SliceEntry>();
   private readonly frontsByBackend = new MultiMap<SupportEntry>();
   private readonly bySecret = new MultiMap<SupportEntry>();
@@ -25,6 +28,8 @@ export class Routes {
   }
 
   setService(service: ServiceEntry, present: boolean): void {
+    this.allServices.set(scoped(service.namespace, service.name), service, present);
+    if (service.ignored) return;
     const pairs = service.selector.map((pair) => scoped(service.namespace, pair));
     const keys = present ? rarest(pairs, this.services) : pairs;
     for (const key of [scoped(service.namespace, service.name), ...keys])
@@ -45,6 +50,16 @@ export class Routes {
     return this.services.get(scopedName);
   }
 
+  workloadsNamed(scopedName: string): readonly WorkloadEntry[] {
+    return this.workloads.get(scopedName);
+  }
+
+  /** The routes that ask for a Service of the workload's name, when there is none. */
+  danglingFrontsOf(workload: WorkloadEntry): SupportEntry[] {
+    const exists = this.allServices.count(scoped(workload.namespace, workload.name)) > 0;
+    return exists || !workload.labels ? [] : this.frontsOf(workload);
+  }
+
   servicesOf(workload: WorkloadEntry): ServiceEntry[] {
     const candidates = keysOf(workload).flatMap((key) => this.services.get(key));
     return candidates.filter((service) => service.name === workload.name || selects(service, workload));
@@ -57,7 +72,7 @@ export class Routes {
     return candidates.filter((workload) => service.name === workload.name || selects(service, workload));
   }
 
-  frontsOf({ namespace, name }: ServiceEntry): SupportEntry[] {
+  frontsOf({ namespace, name }: Identity): SupportEntry[] {
     return this.frontsByBackend.get(scoped(namespace, name)).filter(({ ignored }) => !ignored);
   }
 
