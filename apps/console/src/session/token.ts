@@ -22,6 +22,8 @@ export function signIn(text: string): void {
 }
 
 export function signOut(problem?: string): void {
+  // Whichever tab is refused first signs the others out, and they must be able to say why.
+  save('signed-out-because', problem ?? null);
   save('token', null);
   credential.set({ token: null, problem });
 }
@@ -32,7 +34,8 @@ export function watchToken(): void {
   window.addEventListener('hashchange', takeTokenFromAddress);
   window.addEventListener('storage', () => {
     const token = readSaved('token');
-    if (token !== credential.get().token) credential.set({ token });
+    if (token === credential.get().token) return;
+    credential.set({ token, problem: token ? undefined : (readSaved('signed-out-because') ?? undefined) });
   });
 }
 
