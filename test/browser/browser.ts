@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { expect } from '@jest/globals';
 import axe from 'axe-core';
-import { type BrowserContext, chromium, type Page } from 'playwright-core';
+import { type BrowserContext, chromium, type Locator, type Page } from 'playwright-core';
+import { eventually } from '../support/eventually.js';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
 /** Only a backstop against a hang. */
@@ -47,6 +49,10 @@ export async function openTab(browser: BrowserContext, url: string) {
 }
 
 export const region = (page: Page, name: string) => page.getByRole('region', { name, exact: true });
+
+/** Waits until the element's text holds this: each card of a page is read by itself. */
+export const reads = (element: Locator, text: string | RegExp) =>
+  eventually(async () => expect(await element.textContent()).toMatch(text));
 
 /** Waits until the deployment page's heading names this phase. */
 export const phaseIs = (page: Page, text: string | RegExp) =>

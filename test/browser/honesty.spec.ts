@@ -4,7 +4,7 @@ import { eventually } from '../support/eventually.js';
 import { healthyReport } from '../support/observations.js';
 import { TestReporter } from '../support/reporter.js';
 import { startServer, type TestServer } from '../support/server.js';
-import { axeFindings, countGreen, launchBrowser, openTab, phaseIs, region } from './browser.js';
+import { axeFindings, countGreen, launchBrowser, openTab, phaseIs, reads, region } from './browser.js';
 
 let server: TestServer;
 let browser: BrowserContext;
@@ -79,17 +79,20 @@ it('names a cluster that falls silent', async () => {
   await overview.getByRole('link', { name: /prod: agent silent/ }).click();
   await region(overview, 'prod').getByText('Its agent has stopped reporting').waitFor();
   await phaseIs(deployment, /Unknown.*Agent silent/);
-  expect(await deployment.locator('[aria-current=step]').textContent()).toBe('RunningLast known here');
-  expect(await region(deployment, 'Pods').textContent()).not.toMatch(/\d ready|Ready/);
+  await reads(deployment.locator('[aria-current=step]'), /^RunningLast known here$/);
+  await eventually(async () =>
+    expect(await region(deployment, 'Pods').textContent()).not.toMatch(/\d ready|Ready/),
+  );
 });
 
-it('signs out when its token is revoked', async () => {
+it('signs out when its token is revoked, and says why in every tab', async () => {
   const { createToken } = await server.graphql(
     'mutation { createToken(input: { roles: [VIEWER] }) { id token } }',
   );
   const page = await open('/', createToken.token);
   await page.getByRole('link', { name: /^web/ }).waitFor();
   await server.graphql('mutation ($id: ID!) { revokeToken(id: $id) { id } }', { id: createToken.id });
-  await page.getByRole('alert').filter({ hasText: 'expired or revoked' }).waitFor();
+  for (const tab of [page, overview, deployment])
+    await tab.getByRole('alert').filter({ hasText: 'expired or revoked' }).waitFor();
   expect(await page.evaluate(() => localStorage.getItem('candor.token'))).toBeNull();
 });

@@ -1,0 +1,62 @@
+import { describe, expect, it } from '@jest/globals';
+import { axeFindings, phaseIs, reads, region } from './browser.js';
+import { useSite } from './site.js';
+
+const site = useSite();
+
+describe('signing in', () => {
+  it('takes the token out of a link, and keeps it until sign-out', async () => {
+    const { page } = await site.open('/?cluster=prod', site.viewer);
+    await page.getByRole('heading', { name: '2 of 5 deployments need attention' }).waitFor();
+    expect(page.url()).toBe(`${site.server.url}/?cluster=prod`);
+
+    await page.reload();
+    await page.getByRole('button', { name: 'Account: dev' }).click();
+    await page.getByRole('button', { name: 'Sign out' }).click();
+    await page.reload();
+    await page.getByRole('heading', { name: 'Sign in' }).waitFor();
+    expect(await axeFindings(page)).toEqual([]);
+  });
+
+  it('says what is wrong with a token, and accepts a good one', async () => {
+    const { page } = await site.open('/fleet', null);
+    const submit = async (token: string) => {
+      await page.getByLabel('Access token').fill(token);
+      await page.keyboard.press('Enter');
+    };
+    const refusals = [
+      ['not-a-real-token', 'does not accept that token'],
+      ['zwei Wörter', 'That is not a token'],
+      [await site.server.createToken({ roles: ['WORKER'] }), 'needs the viewer role'],
+    ] as const;
+    for (const [token, problem] of refusals) {
+      await submit(token);
+      await page.getByRole('alert').filter({ hasText: problem }).waitFor();
+    }
+    await submit(` ${site.viewer} `);
+    await region(page, 'prod').waitFor();
+    expect(await page.title()).toBe('Fleet · Candor');
+  });
+});
+
+describe('a viewer', () => {
+  it('sees where proof stopped and whose move it is, and never receives operator detail', async () => {
+    const { page, traffic } = await site.open('/deployments/prod/shop/cart', site.viewer);
+    await phaseIs(page, /Failed.*Crash loop/);
+    await reads(page.locator('[aria-current=step]'), 'StartupProof stopped here');
+    await reads(region(page, 'What is safe next'), 'The app team’s move');
+    await reads(region(page, 'Desired and serving'), /Revision 2Failed.*Revision 1Degraded/);
+    await region(page, 'Pods').getByText('Revision 1 · serving').waitFor();
+    expect(await page.getByRole('button', { name: /Retry|Roll back/ }).count()).toBe(0);
+    expect(await page.getByRole('link', { name: /Debug|Platform/ }).count()).toBe(0);
+
+    for (const path of ['/deployments/prod/shop/cart/debug', '/platform']) {
+      await page.goto(site.server.url + path);
+      await page.getByText('This view is for operators').waitFor();
+    }
+    await page.getByRole('link', { name: 'Fleet' }).click();
+    await region(page, 'prod').waitFor();
+    expect(traffic.join()).toContain('CRASH_LOOP');
+    expect(traffic.join()).not.toMatch(/operator|rawText|db\.internal|registry\.example|node-1/);
+  });
+});
