@@ -179,6 +179,30 @@ describe('candor work run', () => {
 });
 
 describe('candor deploy', () => {
+  it.concurrent(
+    'opens a revision that a wait can find by an image that only the cluster showed',
+    async () => {
+      const { id, reporter, confirm } = await runningCluster('sourced');
+      confirm();
+      await succeed(['deploy', id, '--source', 'abc']);
+      await reporter.report([healthyReport({ version: 2, workload: { declaredSource: 'abc' } })]);
+      expect(await succeed(['wait', id, '--image', 'registry.example/web:2'])).toContain(
+        'revision 2  RUNNING',
+      );
+    },
+  );
+
+  it.concurrent('warns of a misspelt cluster and of an intent that names nothing', async () => {
+    await runningCluster('spelling');
+    const token = await server.createToken({ roles: ['DEPLOYER'], scopes: ['*/bank'] });
+    const said = async (args, token?) => (await start(args, token).ended).stderr;
+    expect(await said(['deploy', 'spelling/bank/web', '--image', 'web:1'], token)).toBe('');
+    expect(await said(['deploy', 'speling/bank/api'])).toMatch(
+      /cluster speling\. Did you mean spelling\?\n.*candor\/revision=1/,
+    );
+    expect(await said(['retire', 'spelling/shop/wbe'])).toContain('Did you mean spelling/shop/web');
+  });
+
   it.concurrent('joins manifest files, repeats safely under a key, and names a bad field', async () => {
     const id = 'files/shop/web';
     const configMap = (name, namespace = 'shop') =>

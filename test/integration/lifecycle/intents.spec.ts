@@ -116,6 +116,11 @@ describe('bad input gets a coded error that names the field, and appends nothing
     ['no objects', '# nothing\n---\n', 'no objects'],
     ['no name', manifestsOf({ apiVersion: 'v1', kind: 'ConfigMap' }), 'metadata.name'],
     ['one object twice', manifestsOf(configMap('web'), configMap('web')), 'twice'],
+    [
+      'two objects and no ---',
+      'kind: ConfigMap\nmetadata: { name: a }\napiVersion: v1\n'.repeat(2),
+      'two objects',
+    ],
     ['a foreign namespace', manifestsOf(object('v1', 'Service', { namespace: 'bank' })), 'lives in shop'],
     ['a cluster-wide kind', manifestsOf(object('v1', 'Namespace')), 'whole cluster'],
     ['a Secret', manifestsOf(configMap('web'), secret), 'ExternalSecret'],

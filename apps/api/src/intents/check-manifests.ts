@@ -1,4 +1,4 @@
-import { parseAllDocuments, type Document } from 'yaml';
+import { isMap, isScalar, parseAllDocuments, type Document } from 'yaml';
 import { badInput, CandorError } from '#domain/errors';
 
 /** Parsing blocks the process, and this is already more than etcd takes in one object. */
@@ -48,9 +48,11 @@ export function checkManifests(text: string, namespace: string): void {
   }
   if (!text.isWellFormed()) throw refusal('are not valid Unicode text');
   const documents = parseAllDocuments(text, { merge: true, uniqueKeys: false, logLevel: 'error' });
-  const objects = documents.flatMap((document, index) =>
-    objectsIn(valueOf(document), `document ${index + 1}`),
-  );
+  const objects = documents.flatMap((document, index) => {
+    const [value, where] = [valueOf(document), `document ${index + 1}`];
+    if (holdsTwoObjects(document)) throw refusal(`${where} holds two objects. Put a line "---" between them`);
+    return objectsIn(value, where);
+  });
   if (objects.length === 0) throw refusal('hold no objects. To remove a deployment, retire it');
   if (objects.length > MAX_OBJECTS) throw refusal(`may hold at most ${MAX_OBJECTS} objects`);
 
@@ -76,6 +78,12 @@ function valueOf(document: Document.Parsed): unknown {
   } catch {
     throw refusal('are not valid YAML: an alias is undefined, circular or expands too far');
   }
+}
+
+/** Charts repeat keys, and the last one wins. But of files joined with no `---`, all but the last would be pruned. */
+function holdsTwoObjects({ contents }: Document.Parsed): boolean {
+  if (!isMap(contents)) return false;
+  return contents.items.filter(({ key }) => isScalar(key) && key.value === 'kind').length > 1;
 }
 
 const isRecord = (value: unknown): value is Record<string, unknown> =>

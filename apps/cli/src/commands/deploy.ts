@@ -1,13 +1,16 @@
 import { type Command, Option } from 'commander';
+import { splitDeploymentId } from '#domain/identifiers';
 import type { IntentInput, WorkKind } from '#sdk/types';
+import { note } from '../output/print.js';
 import { withAuthorOptions } from '../release/action.js';
+import { cautionsFor } from '../release/cautions.js';
 import { type Deadline, deadlineArgument } from '../release/deadline-argument.js';
 import { readManifests } from '../release/read-manifests.js';
 import { announce, type ReceiptOptions, withWaitOptions } from '../release/receipt.js';
 import { choicesArgument, repeatedArgument, textArgument } from '../shell/arguments.js';
 import { connect, type ServerOptions, withServerOptions } from '../shell/connect.js';
 import { addExamples } from '../shell/help.js';
-import { checkId } from '../status/near-matches.js';
+import { checkId, suggestingIds } from '../status/near-matches.js';
 
 interface DeployOptions extends ServerOptions, ReceiptOptions, Omit<IntentInput, 'deploymentId'> {
   file?: string[];
@@ -86,10 +89,10 @@ async function deploy(deploymentId: string, options: DeployOptions): Promise<voi
     expectedRevision,
     onBehalfOf,
   } = options;
-  const receipt = await client.recordIntent({
+  const intent = {
     deploymentId,
     images: options.image,
-    manifests: options.file && (await readManifests(options.file)),
+    manifests: options.file && (await readManifests(options.file, splitDeploymentId(deploymentId).namespace)),
     work: workOf(options),
     deadlines: options.deadline,
     stack,
@@ -101,7 +104,9 @@ async function deploy(deploymentId: string, options: DeployOptions): Promise<voi
     correlationId,
     expectedRevision,
     onBehalfOf,
-  });
+  };
+  const receipt = await suggestingIds(client, deploymentId, client.recordIntent(intent));
+  if (!task) for (const caution of await cautionsFor(client, intent, receipt)) note(`warning: ${caution}`);
   const sentence = task
     ? `Queued the task ${task} for ${deploymentId}.`
     : `Recorded revision ${receipt.revision} of ${deploymentId}.`;

@@ -1,6 +1,5 @@
 import { Option, type Command } from 'commander';
 import { CandorError } from '#domain/errors';
-import { parseDeploymentId } from '#domain/identifiers';
 import type { CandorClient } from '#sdk/client';
 import { awaitDiagnostics, keptDiagnostics, requestDiagnostics } from '../diagnostics/fetch-diagnostics.js';
 import { formatDiagnostics } from '../diagnostics/format-diagnostics.js';
@@ -9,6 +8,7 @@ import { printTable } from '../output/table.js';
 import { integerArgument, textArgument } from '../shell/arguments.js';
 import { connect, withServerOptions, type ServerOptions } from '../shell/connect.js';
 import { addExamples } from '../shell/help.js';
+import { checkId, suggestingIds } from '../status/near-matches.js';
 
 interface Options extends ServerOptions {
   revision?: number;
@@ -36,8 +36,9 @@ export function register(program: Command): void {
     ['See what is wrong now', 'candor diagnose prod/shop/web'],
     ['See why revision 7 failed, after its pods are gone', 'candor diagnose prod/shop/web --revision 7'],
   ]).action(async (id: string, options: Options) => {
-    parseDeploymentId(id, 'id');
-    await (options.list ? list : show)(connect(options), id, options);
+    const client = connect(options);
+    await checkId(client, id);
+    await suggestingIds(client, id, (options.list ? list : show)(client, id, options));
   });
 }
 

@@ -4,7 +4,7 @@ import type { ActionInput, IntentReceipt } from '#sdk/types';
 import { integerArgument, textArgument } from '../shell/arguments.js';
 import { connect, type ServerOptions, withServerOptions } from '../shell/connect.js';
 import { addExamples, type Example } from '../shell/help.js';
-import { checkId } from '../status/near-matches.js';
+import { checkId, suggestingIds } from '../status/near-matches.js';
 import { announce, type ReceiptOptions } from './receipt.js';
 
 type ActionOptions = ServerOptions & ReceiptOptions & Omit<ActionInput, 'deploymentId'>;
@@ -35,7 +35,8 @@ export function defineAction(command: Command, action: Action): void {
       const { why, expectedRevision, onBehalfOf } = options;
       const client = connect(options);
       await checkId(client, deploymentId);
-      const receipt = await action.send(client, { deploymentId, why, expectedRevision, onBehalfOf });
+      const input = { deploymentId, why, expectedRevision, onBehalfOf };
+      const receipt = await suggestingIds(client, deploymentId, action.send(client, input));
       await announce(client, receipt, action.sentence(receipt), options);
     },
   );

@@ -1,6 +1,7 @@
 import { CandorError } from '#domain/errors';
 import { parseDeploymentId } from '#domain/identifiers';
 import type { CandorClient } from '#sdk/client';
+import { CandorApiError } from '#sdk/errors';
 import { NearbyIdsDocument } from './near-matches.generated.js';
 
 const SUGGESTION_LIMIT = 3;
@@ -35,6 +36,17 @@ export async function unknownDeployment(client: CandorClient, id: string, when =
     'NOT_FOUND',
     `no deployment ${id} is known${when}.${await didYouMean(client, 'id', id)}`,
   );
+}
+
+/** Adds near matches to the server's refusal of a deployment that it does not know. */
+export async function suggestingIds<T>(client: CandorClient, id: string, request: Promise<T>): Promise<T> {
+  try {
+    return await request;
+  } catch (error) {
+    const unknown =
+      error instanceof CandorApiError && error.code === 'NOT_FOUND' && error.field === 'deploymentId';
+    throw unknown ? await unknownDeployment(client, id) : error;
+  }
 }
 
 /** Refuses an id of the wrong form, such as a bare name, and offers the full ids that it may stand for. */
