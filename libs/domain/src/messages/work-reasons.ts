@@ -7,13 +7,15 @@ export const WORK_REASONS = {
     deadlines: ['noWorker'],
     message: 'No worker is available to take this deployment.',
     unknown: 'Why no worker is asking for work.',
-    action: platform('Start a worker. Nothing in the app needs to change.'),
+    action: platform(
+      'Start a worker, or for an apply, the agent with --apply. Nothing in the app needs to change.',
+    ),
     retrySafe: true,
   },
   QUEUED: {
     stages: ['QUEUE'],
     deadlines: ['queued'],
-    message: 'Every worker is busy, so this deployment is waiting its turn.',
+    message: 'This deployment is waiting its turn for a worker.',
     action: platform('Add workers if the wait is too long.'),
     retrySafe: true,
   },
