@@ -1019,6 +1019,7 @@ export type Revision = {
   changedFields?: Maybe<Array<Scalars['String']['output']>>;
   deploymentId: Scalars['ID']['output'];
   endedAt?: Maybe<Scalars['DateTime']['output']>;
+  /** Those that were declared or built, and then any others that its workloads run. */
   images?: Maybe<Array<Scalars['String']['output']>>;
   manager?: Maybe<Scalars['String']['output']>;
   number: Scalars['Int']['output'];

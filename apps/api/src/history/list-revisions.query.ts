@@ -9,6 +9,10 @@ import type { QueryRevisionArgs, QueryRevisionsArgs } from '../graphql/schema.ge
 
 const SAMPLED_REVISIONS = 1000;
 
+function withAllImages(revision: Revision): Revision {
+  return { ...revision, images: [...revision.images, ...(revision.otherImages ?? [])] };
+}
+
 export class ListRevisions extends Query<Connection<Revision>> {
   constructor(readonly args: QueryRevisionsArgs) {
     super();
@@ -25,7 +29,7 @@ export class ListRevisionsHandler implements IQueryHandler<ListRevisions> {
     const [below] = after ? decodeCursor(after, ['number']) : [Number.MAX_SAFE_INTEGER];
     const revisions = await pageRevisions(database, deploymentId, below - 1, size + 1);
     return connection(
-      revisions,
+      revisions.map(withAllImages),
       size,
       ({ number }) => [number],
       () => countRevisions(database, deploymentId),
@@ -45,7 +49,7 @@ export class GetRevisionHandler implements IQueryHandler<GetRevision> {
 
   async execute({ args: { deploymentId, number } }: GetRevision): Promise<Revision | null> {
     const [revision] = await pageRevisions(this.host.database, deploymentId, number, 1);
-    return revision?.number === number ? revision : null;
+    return revision?.number === number ? withAllImages(revision) : null;
   }
 }
 

@@ -23,6 +23,17 @@ function pair(webOptions, jobsOptions) {
 }
 
 describe('a declared revision', () => {
+  it.each([1, 2])(
+    'notes the images of version %i once it binds, and keeps its own as declared',
+    (version) => {
+      const story = release(DeploymentStory.running(), APPLY);
+      expect(story.revision(2).otherImages).toBeUndefined();
+      story.runs({ version, workload: { declaredRevision: 2 } });
+      story.runs({ version: 3, workload: { declaredRevision: 2 } });
+      expect(story.revision(2)).toMatchObject({ images: [], otherImages: [web(version)] });
+    },
+  );
+
   it.each([
     ['ANNOTATION', APPLY, { version: 2, workload: { declaredRevision: 2 } }],
     ['ANNOTATION', APPLY, { version: 1, workload: { declaredRevision: 2 } }],

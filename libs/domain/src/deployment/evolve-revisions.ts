@@ -1,4 +1,5 @@
 import type { Fact, RecordedEvent } from '../events/envelope.js';
+import type { WorkloadObservation } from '../observations/resource.js';
 import { DEFAULT_DEADLINES } from '../runtime/deadlines.js';
 import { beginRevision, type Sighting } from '../runtime/runtime.js';
 import type { Effects } from './effects.js';
@@ -15,7 +16,7 @@ import type {
 import { notePodTemplate } from './pod-templates.js';
 import { endRevision, latestTask, newRevision, reopenRevision, type Revision } from './revision.js';
 import { desiredOf, editRevision, newRollout, workloadsOf, type DeploymentState } from './state.js';
-import { namesake } from './workloads.js';
+import { namesake, sameTemplate } from './workloads.js';
 
 /** For each revision. An older task's idempotency key and leases are forgotten; its events stay. */
 const TASKS_KEPT = 200;
@@ -139,6 +140,8 @@ function bound(state: DeploymentState, event: RecordedEvent<RevisionBound>, effe
   const revision = editRevision(state, event.data.revision, effects);
   const first = !revision.bound;
   bind(state, revision, workload, by);
+  const observed = namesake(workloadsOf(state), workload);
+  if (observed) noteImages(state, observed, effects);
   if (change) {
     revision.images = [...new Set([...revision.images, ...change.images])];
     revision.changedFields = [...new Set([...revision.changedFields, ...change.fields])].sort();
@@ -163,6 +166,16 @@ function bind(state: DeploymentState, revision: Revision, workload: BoundWorkloa
   ];
   const observed = namesake(workloadsOf(state), workload);
   if (observed) notePodTemplate(state, observed);
+}
+
+/** An intent with only manifests or a source names no images, yet a gate may wait for one of them. */
+export function noteImages(state: DeploymentState, workload: WorkloadObservation, effects: Effects): void {
+  const desired = desiredOf(state);
+  if (desired?.origin !== 'DECLARED' || !sameTemplate(namesake(desired.bindings, workload), workload)) return;
+  const { number, images, otherImages = [] } = desired;
+  const unlisted = workload.images.filter((image) => !images.includes(image) && !otherImages.includes(image));
+  if (unlisted.length === 0) return;
+  editRevision(state, number, effects).otherImages = [...new Set([...otherImages, ...unlisted])];
 }
 
 function taskRequested(state: DeploymentState, event: RecordedEvent<TaskRequested>, effects: Effects): void {

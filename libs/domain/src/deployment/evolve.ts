@@ -11,7 +11,7 @@ import {
 import { evolveWork } from '../work/evolve-work.js';
 import { conclude } from './conclude.js';
 import type { Effects } from './effects.js';
-import { evolveRevisions, sightingOf } from './evolve-revisions.js';
+import { evolveRevisions, noteImages, sightingOf } from './evolve-revisions.js';
 import type { DeploymentFact, ReportStamp } from './facts.js';
 import { notePodTemplate } from './pod-templates.js';
 import { isWorkload, workloadsOf, type DeploymentState } from './state.js';
@@ -48,7 +48,7 @@ function apply(state: DeploymentState, event: DeploymentEvent, effects: Effects)
       effects.pod = event.data.uid;
       return removePod(state.runtime, event.data.uid, sightingOf(event));
     case 'ResourceObserved':
-      return resourceObserved(state, event.data.resource, event);
+      return resourceObserved(state, event.data.resource, event, effects);
     case 'ResourceRemoved':
       return removeResource(state.runtime, event.data.uid, sightingOf(event));
     case 'BlindSpotsChanged':
@@ -83,6 +83,7 @@ function resourceObserved(
   state: DeploymentState,
   resource: ResourceObservation,
   event: DeploymentEvent,
+  effects: Effects,
 ): void {
   const sighting = sightingOf(event);
   if (isWorkload(resource)) {
@@ -93,6 +94,7 @@ function resourceObserved(
     }
     state.removed = false;
     notePodTemplate(state, resource);
+    noteImages(state, resource, effects);
   }
   observeResource(state.runtime, resource, sighting);
 }

@@ -43,6 +43,8 @@ export interface Revision {
   stages: StageTime[];
   attempts: Attempt[];
   images: string[];
+  /** What its bound workloads run beyond `images`, which stay as declared because the applier puts them in place. */
+  otherImages?: string[];
   changedFields: string[];
   manager: string | null;
   artifact: string | null;
