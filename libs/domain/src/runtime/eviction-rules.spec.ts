@@ -15,6 +15,15 @@ describe('pods that their node throws out', () => {
     expect(judged.wait(1).says).toBe('RUNNING');
   });
 
+  it('are not forgiven, when evicted one after another, until a replacement has outlived them', () => {
+    const judged = starting()
+      .report({ pods: [dead('Evicted', 1)] })
+      .wait(40);
+    judged.report({ pods: [dead('Evicted', 2, judged.now)] }).wait(40);
+    judged.report({ pods: [readyPod({ at: judged.now })] });
+    expect([judged.wait(59).says, judged.wait(1).says]).toEqual(['STARTING EVICTED', 'RUNNING']);
+  });
+
   it('fail a revision by the scheduling deadline when they are refused again and again', () => {
     const pods = [1, 2].map((index) => dead('SysctlForbidden', index));
     const judged = fresh().report({ resources: [replicas({ wanted: 1 })], pods });

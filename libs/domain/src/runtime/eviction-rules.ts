@@ -1,7 +1,9 @@
 import type { ReplicasControl } from '../observations/resource.js';
+import type { Instant } from '../time.js';
 import type { Finding } from './finding.js';
 import { judgeObstacle, type Obstacle } from './obstacle.js';
 import type { Subject } from './pod-faults.js';
+import { OUTLIVE_FACTOR } from './pod-rules.js';
 import { type ThrownOut, thrownOut } from './thrown-out.js';
 import { STABLE_RUN_MS } from './tracked-pod.js';
 
@@ -20,7 +22,6 @@ export function podsThrownOut(
   const loop = `${workload.resource.uid} thrown out`;
   const shownSince = revision.faults[loop]?.obstacle.since ?? Infinity;
   delete revision.faults[loop];
-  if (census.current.settled >= wanted) return undefined;
   const dead = [...runtime.pods.ended().map(thrownOut), ...(revision.thrownOut ?? [])].filter(
     (pod) => pod.workloadUid === workload.resource.uid && pod.templateKey === workload.templateKey,
   );
@@ -30,6 +31,7 @@ export function podsThrownOut(
   const refused = dead.filter(
     ({ word, bornAt }) => !PASSING_WORDS.includes(word) && bornAt >= revision.progressAt,
   );
+  if (census.current.settled >= wanted && clock.hasPassed(outlivedAt(evicted))) return undefined;
   const fatal = evicted.length >= deadlines.restarts;
   const seen =
     pattern(evicted, { stage: 'STARTUP', reason: 'EVICTED', limitMs: null, fatal }) ??
@@ -40,6 +42,13 @@ export function podsThrownOut(
   const result = judgeObstacle(obstacle, context);
   revision.faults[loop] = { obstacle, failed: result.phase === 'FAILED' };
   return result;
+}
+
+/** When a replacement has outlived the evicted pods. Each was born as the one before it ended, which tells their span. */
+function outlivedAt(evicted: ThrownOut[]): Instant {
+  const births = evicted.map(({ bornAt }) => bornAt).sort((a, b) => a - b);
+  const spanMs = births.reduce((longest, at, index) => Math.max(longest, at - (births[index - 1] ?? at)), 0);
+  return (births.at(-1) ?? 0) + spanMs + Math.round(spanMs * OUTLIVE_FACTOR);
 }
 
 function pattern(pods: ThrownOut[], kind: Omit<Obstacle, 'since' | 'showsAt'>): Obstacle | undefined {

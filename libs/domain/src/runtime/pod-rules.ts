@@ -14,7 +14,7 @@ export type PodStanding =
 const MAX_RECOVERY_AFTER_ONE_RESTART = 4;
 const MAX_RECOVERY = 40;
 /** A container has to outlive its last run by this factor to show that it has broken the pattern. */
-const OUTLIVE_FACTOR = 1.5;
+export const OUTLIVE_FACTOR = 1.5;
 
 const CAUSE_DEADLINES: Partial<Record<PodReason, DeadlineName>> = {
   UNSCHEDULABLE: 'scheduling',
@@ -50,7 +50,8 @@ export function judgePod(tracked: TrackedPod, settleMs: number, context: Context
   const steady = clock.hasPassed(since + settleMs);
   if (steady && (!recovering || clock.hasPassed(since + recoveryMs))) return { settled: true };
   if (recovering) return { settled: false, serving: steady, obstacle: causeObstacle(tracked, context) };
-  const obstacle = tracked.relapsed && context.wasRunning ? readinessObstacle(tracked, context) : undefined;
+  const unsteady = context.wasRunning ? tracked.relapsed : tracked.flappingSince !== undefined;
+  const obstacle = unsteady ? readinessObstacle(tracked, context) : undefined;
   return { settled: false, serving: true, obstacle };
 }
 
@@ -99,7 +100,10 @@ function waitObstacle(tracked: TrackedPod, context: Context): Obstacle {
 
 /** Grace is for pods that start. A running revision's pod that stops being ready is a fault at once. */
 function readinessObstacle(tracked: TrackedPod, { deadlines, wasRunning }: Context): Obstacle {
-  const { since, relapsed, pod } = tracked;
+  const { relapsed, pod } = tracked;
+  // Being ready now and then is no progress for a revision that has yet to run.
+  const flappingSince = wasRunning ? undefined : tracked.flappingSince;
+  const since = flappingSince ?? tracked.since;
   const { probeDelayMs = 0, startupBudgetMs = 0 } = pod;
   const lapse = relapsed && wasRunning;
   const patienceMs = deadlines.grace + (wasRunning ? Math.max(probeDelayMs, startupBudgetMs) : probeDelayMs);
@@ -107,7 +111,7 @@ function readinessObstacle(tracked: TrackedPod, { deadlines, wasRunning }: Conte
     stage: 'READINESS',
     reason: 'READINESS_FAILED',
     since,
-    showsAt: since + (lapse ? (pod.ready ? 0 : BLIP_MS) : patienceMs),
+    showsAt: flappingSince ?? since + (lapse ? (pod.ready ? 0 : BLIP_MS) : patienceMs),
     lapse,
     limitMs: Math.max(deadlines.readiness, startupBudgetMs, probeDelayMs + deadlines.grace),
     pod: culprit(tracked),

@@ -1,5 +1,12 @@
 import { describe, expect, it } from '@jest/globals';
-import { healthyReport, service, startingPod, workload } from '../../../../test/support/observations.js';
+import type { JudgedDeployment } from '../../../../test/support/judged-deployment.js';
+import {
+  healthyReport,
+  readyPod,
+  service,
+  startingPod,
+  workload,
+} from '../../../../test/support/observations.js';
 import {
   fresh,
   replicas,
@@ -57,5 +64,28 @@ describe('settling', () => {
       settled: 499,
       open: { size: 1 },
     });
+  });
+});
+
+describe('a pod that is ready only now and then', () => {
+  const flap = (judged: JudgedDeployment) => {
+    judged.report({ pods: [readyPod({ at: judged.now })] }).wait(8);
+    return judged.report({ pods: [startingPod({ at: judged.now })] }).wait(5);
+  };
+  const starting = () => fresh().report({ resources: [replicas({ wanted: 1 })], pods: [startingPod()] });
+
+  it('is forgiven one lapse', () => {
+    const judged = flap(starting());
+    expect(judged.report({ pods: [readyPod({ at: judged.now })] }).wait(15).story).toEqual([
+      'STARTING',
+      'RUNNING',
+    ]);
+  });
+
+  it('is named from its second, and fails its revision by the readiness deadline', () => {
+    const judged = starting();
+    for (let round = 0; round < 26; round++) flap(judged);
+    expect(judged.story).toEqual(['STARTING', 'STARTING READINESS_FAILED', 'FAILED READINESS_FAILED']);
+    expect(judged.report({ pods: [readyPod({ at: judged.now })] }).wait(15).says).toBe('RUNNING');
   });
 });

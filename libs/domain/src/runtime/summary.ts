@@ -76,7 +76,9 @@ function healthOf({ workloads, supports, decisive, blind }: Judged): Health {
 
 function isCutOff(supports: SupportVerdict[]): boolean {
   const services = supports.filter(({ tracked }) => tracked.resource.kind === 'Service');
-  return services.length > 0 && services.every(({ finding }) => finding?.reason === 'NO_ROUTE');
+  if (services.length === 0)
+    return supports.some(({ tracked }) => tracked.resource.readiness.word === 'ServiceMissing');
+  return services.every(({ finding }) => finding?.reason === 'NO_ROUTE');
 }
 
 function conditionsOf(workloads: WorkloadVerdict[]): Condition[] {

@@ -21,6 +21,8 @@ export interface TrackedPod {
   wasReady: boolean;
   /** It has been ready, and then not. */
   relapsed: boolean;
+  /** When it first lost its readiness for a second time. */
+  flappingSince?: Instant;
   /** What to go back to, should its loss of readiness turn out to be a blip. */
   beforeLapse?: { since: Instant; relapsed: boolean };
 }
@@ -44,6 +46,8 @@ export function trackPod(
   const tracked: TrackedPod = { pod, eventId: sighting.eventId, step, ...memory };
   if (before && before.step !== step) tracked.since = since;
   if (restartsOf(pod) > 0) tracked.restartedAt = restartedAt(before, pod, sighting);
+  const flappingSince = before?.flappingSince ?? (before && lapsesAgain(before, pod) ? since : undefined);
+  if (flappingSince !== undefined) tracked.flappingSince = flappingSince;
   const restartsAtSwap =
     before && hasNewImage(before.pod, pod) ? restartsOf(before.pod) : before?.restartsAtSwap;
   if (restartsAtSwap !== undefined) tracked.restartsAtSwap = restartsAtSwap;
@@ -51,6 +55,9 @@ export function trackPod(
   if (cause && !(isExitReason(cause.reason) && isMeantRestart(tracked))) tracked.cause = cause;
   return tracked;
 }
+
+const lapsesAgain = (before: TrackedPod, pod: PodObservation): boolean =>
+  before.relapsed && before.pod.ready && !pod.ready && !causeOf(pod) && !pod.nodeLost;
 
 const hasNewImage = (before: PodObservation, pod: PodObservation): boolean =>
   before.phase === 'Running' &&

@@ -75,6 +75,7 @@ export function seemsToHaveRun(workload: TrackedWorkload, context: Context): boo
   const { control } = workload.resource;
   if (control.type === 'job') return control.result?.succeeded === true;
   if (control.type !== 'replicas' && control.type !== 'pod') return false;
+  if (control.type === 'pod' && context.runtime.pods.get(workload.resource.uid)?.pod.finite) return false;
   const { current, old, neverReady, troubled } = takeCensus(workload, context);
   const replicas = control.type === 'replicas' ? control : undefined;
   if (replicas?.unseen || old.total > 0) return false;

@@ -39,6 +39,7 @@ export const claimedName = ({ namespace, name, deployment }: Identity & Placemen
   scoped(namespace, deployment ?? usableName(name));
 
 const isCustom = ({ observation }: WorkloadEntry): boolean => observation.control.type === 'reported';
+const hasReplicas = ({ observation }: WorkloadEntry): boolean => observation.control.type === 'replicas';
 
 /** The oldest keeps the plain name, so that a newcomer never takes over a deployment's history. */
 function bySeniority(a: WorkloadEntry, b: WorkloadEntry): number {
@@ -46,6 +47,7 @@ function bySeniority(a: WorkloadEntry, b: WorkloadEntry): number {
   return (
     age ||
     Number(isCustom(a)) - Number(isCustom(b)) ||
+    Number(hasReplicas(b)) - Number(hasReplicas(a)) ||
     (a.kind === b.kind ? byUid(a, b) : a.kind < b.kind ? -1 : 1)
   );
 }
