@@ -67,3 +67,6 @@ function describe(error: CombinedError | undefined): ApiError {
 
 export const asError = (thrown: unknown): Error =>
   thrown instanceof Error ? thrown : new Error(String(thrown));
+
+export const isUnreachable = (error: Error): boolean =>
+  error instanceof ApiError && error.code === 'UNREACHABLE';

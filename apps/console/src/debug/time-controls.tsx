@@ -88,7 +88,7 @@ export function TimeButtons({ changes }: ChangesProps): ReactNode {
         <SkipForward />
       </button>
       <button
-        className={at === null ? 'button' : 'button primary'}
+        className={at === null ? 'button back-to-now' : 'button primary'}
         disabled={at === null}
         onClick={() => travelTo(null)}
       >

@@ -19,6 +19,7 @@ import './timeline.css';
 
 const DRAWN_EVENTS = 300;
 const DRAWN_TRANSITIONS = 100;
+const TIP_EVENTS = 2;
 const AXIS_POSITIONS = [0, 0.25, 0.5, 0.75];
 
 const percent = (position: number): string => `${position * 100}%`;
@@ -120,6 +121,7 @@ function PhaseBand({
 }
 
 function LaneMarks({ events, scale }: { events: EvidenceFragment[]; scale: TimeScale }): ReactNode {
+  const now = useNow();
   const { eventIds } = useSelection();
   // The events of one decision share an instant, and so a mark.
   const marks = Map.groupBy(events, ({ recordedAt }) => recordedAt);
@@ -131,11 +133,20 @@ function LaneMarks({ events, scale }: { events: EvidenceFragment[]; scale: TimeS
           className="evidence-mark"
           data-refused={together.some(({ rejection }) => rejection !== null)}
           data-selected={together.some(({ id }) => eventIds.includes(id))}
-          title={together.map(({ summary }) => summary).join('\n')}
+          data-tip={tipFor(together, now)}
+          data-late={scale.positionOf(Date.parse(at)) > 0.5}
           style={{ left: percent(scale.positionOf(Date.parse(at))) }}
           onClick={() => showEvents(together.map(({ id }) => id))}
         />
       ))}
     </div>
   );
+}
+
+function tipFor(events: EvidenceFragment[], now: number): string {
+  const lines = events
+    .slice(0, TIP_EVENTS)
+    .map(({ recordedAt, summary }) => `${formatClock(Date.parse(recordedAt), now)}  ${summary}`);
+  const more = events.length - lines.length;
+  return [...lines, ...(more > 0 ? [`and ${more} more`] : [])].join('\n');
 }

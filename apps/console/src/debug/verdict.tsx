@@ -23,6 +23,7 @@ export function Verdict({ id }: { id: string }): ReactNode {
   const shownAt = live.data ? live.data.at : at;
   return (
     <Card
+      className={shownAt === null ? undefined : 'past'}
       title={shownAt === null ? 'Status now' : 'Status in the past'}
       note={shownAt !== null && `As it read on ${formatInstant(shownAt)}`}
       tools={<EventsLink prefix="Rests on" ids={live.data?.status?.operator?.provenance ?? []} />}

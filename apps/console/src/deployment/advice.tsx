@@ -1,5 +1,6 @@
 import { ExternalLink } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { MOVES } from '../status/appearance.js';
 import type { Shown } from '../status/vouch.js';
 import { plural } from '../ui/format.js';
 import { Notice } from '../ui/notice.js';
@@ -7,7 +8,6 @@ import { Ago } from '../ui/time.js';
 import type { StatusFragment } from './deployment.generated.js';
 import './advice.css';
 
-const MOVES = { USER: 'The app team’s move', PLATFORM: 'The platform team’s move' };
 const WEB_LINK = /^https?:\/\//i;
 
 /** The server's advice was for a state that may have passed. */

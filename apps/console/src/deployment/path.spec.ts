@@ -2,6 +2,7 @@ import { expect, it } from '@jest/globals';
 import { pathOf, type Step } from './path.js';
 
 const at = (seconds: number) => new Date(seconds * 1_000).toISOString();
+const routed = { kind: 'Deployment', resources: [{ kind: 'Deployment' }, { kind: 'Service' }] };
 const drawn = (steps: Step[]) => steps.map(({ label, state, spentMs }) => [label, state, spentMs]);
 
 it('stops where proof stopped, and does not count the time since the failure', () => {
@@ -12,7 +13,11 @@ it('stops where proof stopped, and does not count the time since the failure', (
     { phase: 'STARTING', stage: 'STARTUP', from: at(11), to: at(41) },
     { phase: 'FAILED', stage: 'STARTUP', from: at(41), to: null },
   ] as const;
-  const steps = pathOf({ phase: 'FAILED', stage: 'STARTUP' }, { stages: [...stages], work: ['BUILD'] }, 9e9);
+  const steps = pathOf(
+    { ...routed, phase: 'FAILED', stage: 'STARTUP' },
+    { stages: [...stages], work: ['BUILD'] },
+    9e9,
+  );
   expect(drawn(steps)).toEqual([
     ['Accepted', 'passed', null],
     ['Queue', 'passed', 3_000],
@@ -29,8 +34,17 @@ it('stops where proof stopped, and does not count the time since the failure', (
 
 it('marks the last known step as unknown, and leaves out work that was never asked for', () => {
   const stages = [{ phase: 'STARTING', stage: 'READINESS', from: at(0), to: at(2) } as const];
-  const status = { phase: 'UNKNOWN', stage: 'OBSERVATION', lastKnownPhase: 'RUNNING' } as const;
+  const status = { ...routed, phase: 'UNKNOWN', stage: 'OBSERVATION', lastKnownPhase: 'RUNNING' } as const;
   const steps = pathOf(status, { stages, work: [] }, 5_000);
   expect(steps.at(-1)).toEqual({ label: 'Running', state: 'current', tone: 'unknown', spentMs: null });
   expect(steps.slice(0, 2).map(({ label }) => label)).toEqual(['Accepted', 'Apply']);
+});
+
+it.each([
+  ['Deployment', 'RUNNING', 'Scheduling, Image pull, Startup, Readiness, Running'],
+  ['Job', 'SUCCEEDED', 'Scheduling, Image pull, Startup, Succeeded'],
+  ['Deployment', 'STOPPED', 'Stopped'],
+] as const)('ticks no step that a %s with no Service did not prove to be %s', (kind, phase, rest) => {
+  const steps = pathOf({ kind, resources: [{ kind }], phase, stage: null }, { stages: [], work: [] }, 0);
+  expect(steps.map(({ label }) => label).join(', ')).toBe(`Accepted, Apply, ${rest}`);
 });

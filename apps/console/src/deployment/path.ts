@@ -28,6 +28,7 @@ const PLACE_OF_PHASE: Partial<Record<Phase, Place>> = {
   STOPPED: 'RUNNING',
   DELETING: 'RUNNING',
 };
+const POD_PLACES: Place[] = ['SCHEDULING', 'IMAGE_PULL', 'STARTUP', 'READINESS', 'ROUTE'];
 const RESTING: Phase[] = ['SUCCEEDED', 'STOPPED', 'DELETING'];
 
 export interface Step {
@@ -42,6 +43,12 @@ interface Standing {
   phase: Phase;
   stage: Stage | null;
   lastKnownPhase?: Phase | null;
+}
+
+interface Subject extends Standing {
+  /** Null until a workload is observed. */
+  kind: string | null;
+  resources: readonly { kind: string }[];
 }
 
 type Progress = Pick<RevisionEntryFragment, 'stages' | 'work'>;
@@ -61,13 +68,27 @@ function currentPlace(status: Standing, stages: Progress['stages']): Place {
   );
 }
 
+/** A tick says that a step was proven, so a step that needs no proof is left out. */
+function isNeeded(
+  place: Place,
+  { phase, lastKnownPhase, kind, resources }: Subject,
+  work: Progress['work'],
+): boolean {
+  if (place === 'QUEUE') return work.length > 0;
+  if (place === 'BUILD') return work.includes('BUILD');
+  if ((lastKnownPhase ?? phase) === 'STOPPED') return !POD_PLACES.includes(place);
+  if (place === 'READINESS') return kind !== 'Job' && kind !== 'CronJob';
+  if (place === 'ROUTE') return kind === null || resources.some((each) => each.kind === 'Service');
+  return true;
+}
+
 /** The steps from accepted to running, with the one where proof stopped. `until` ends a stretch that is open. */
-export function pathOf(status: Standing, { stages, work }: Progress, until: number): Step[] {
+export function pathOf(status: Subject, { stages, work }: Progress, until: number): Step[] {
   const current = currentPlace(status, stages);
   const spent = timeByPlace(stages, until);
-  const needed = (place: Place): boolean =>
-    place === 'QUEUE' ? work.length > 0 : place !== 'BUILD' || work.includes('BUILD');
-  const places = PLACES.filter((place) => place === current || spent.has(place) || needed(place));
+  const places = PLACES.filter(
+    (place) => place === current || spent.has(place) || isNeeded(place, status, work),
+  );
   const reached = places.indexOf(current);
 
   return places.map((place, index) => ({

@@ -70,7 +70,7 @@ function PodTable({ pods, status, doubted }: PodTableProps): ReactNode {
   const byRevision = [...Map.groupBy(pods, ({ revision }) => revision ?? 0)].sort(([a], [b]) => b - a);
   const serving = status.health === 'UNKNOWN' ? null : status.servingRevision;
   return (
-    <Table label="Pods by revision" columns={['Pod', 'State', 'Restarts', 'Started']}>
+    <Table label="Pods by revision" columns={['Pod', 'State', 'Restarts', 'Started']} folds>
       {byRevision.map(([revision, members]) => (
         <tbody key={revision}>
           <tr>
@@ -84,14 +84,16 @@ function PodTable({ pods, status, doubted }: PodTableProps): ReactNode {
           </tr>
           {members.map((pod) => (
             <tr key={pod.id}>
-              <td>
+              <td className="own-line">
                 <code>{pod.name}</code>
               </td>
               <td>
                 <Badge {...podAppearance(pod, doubted)} />
               </td>
-              <td>{pod.restarts}</td>
-              <td className="muted">{pod.startedAt ? <Ago at={pod.startedAt} /> : 'Not yet'}</td>
+              <td data-label="Restarts">{pod.restarts}</td>
+              <td className="muted" data-label="Started">
+                {pod.startedAt ? <Ago at={pod.startedAt} /> : 'Not yet'}
+              </td>
             </tr>
           ))}
         </tbody>

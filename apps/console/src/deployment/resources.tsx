@@ -11,11 +11,11 @@ export function Resources({ status }: { status: Shown<StatusFragment> }): ReactN
   if (status.resources.length === 0) return null;
   return (
     <Card title="Resources">
-      <Table label="Resource readiness" columns={['Name', 'Kind', 'State']}>
+      <Table label="Resource readiness" columns={['Name', 'Kind', 'State']} folds>
         <tbody>
           {status.resources.map(({ kind, name, ready, reason }) => (
             <tr key={`${kind}/${name}`}>
-              <td>
+              <td className="own-line">
                 <code>{name}</code>
               </td>
               <td className="muted">{kind}</td>

@@ -85,7 +85,7 @@ function Log({ label, lines }: { label: string; lines: string[] }): ReactNode {
 
 function Events({ events }: Pick<BundleFragment, 'events'>): ReactNode {
   return (
-    <Table label="Kubernetes events" columns={['Kubernetes event', 'Message', 'Count', 'Last seen']}>
+    <Table label="Kubernetes events" columns={['Kubernetes event', 'Message', 'Count', 'Last seen']} folds>
       <tbody>
         {events.map(({ at, type, reason, object, message, count }, index) => (
           <tr key={index}>
@@ -97,12 +97,14 @@ function Events({ events }: Pick<BundleFragment, 'events'>): ReactNode {
                 </span>
               )}
             </td>
-            <td className="wraps">
+            <td className="wraps own-line">
               <p>{message}</p>
               <code className="muted">{object}</code>
             </td>
-            <td>{count}</td>
-            <td className="muted">{at && <Clock at={at} />}</td>
+            <td data-label="Count">{count}</td>
+            <td className="muted" data-label="Last seen">
+              {at && <Clock at={at} />}
+            </td>
           </tr>
         ))}
       </tbody>

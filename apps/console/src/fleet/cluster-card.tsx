@@ -59,7 +59,7 @@ export function ClusterCard({ cluster, doubt: answerDoubt, rollUp, agent }: Clus
               ? `${formatCount(rollUp?.podsReady ?? 0)} of ${formatCount(rollUp?.podsTotal ?? 0)}`
               : 'Not known'}
           </Fact>
-          <Fact label="Kubernetes">{cluster.kubernetesVersion ?? 'Not reported'}</Fact>
+          {cluster.kubernetesVersion && <Fact label="Kubernetes">{cluster.kubernetesVersion}</Fact>}
           <Fact label="Agent">
             {cluster.agentVersion}
             {agent && <span className="muted">, epoch {agent.epoch}</span>}

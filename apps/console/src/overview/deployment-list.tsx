@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useNow } from '../live/use-live.js';
 import { deploymentPath } from '../shell/paths.js';
-import { HEALTHS, PHASES } from '../status/appearance.js';
+import { HEALTHS, MOVES, PHASES, type Phase } from '../status/appearance.js';
 import { PhaseBadge } from '../status/badge.js';
 import { vouchFor, type Shown } from '../status/vouch.js';
 import { humanize } from '../ui/format.js';
@@ -21,6 +21,8 @@ import { VirtualList } from './virtual-list.js';
 import './deployment-list.css';
 
 const ROW_HEIGHT_PX = 53;
+/** The other phases name their stage themselves. */
+const SPAN_STAGES: Phase[] = ['FAILED', 'DEGRADED', 'STARTING'];
 const COLUMNS = ['Deployment', 'Phase', 'Why', 'Health', 'Revision', 'For'];
 
 export function DeploymentList({ view }: { view: View }): ReactNode {
@@ -57,10 +59,11 @@ function Row({ status }: { status: Shown<DeploymentRowFragment> }): ReactNode {
   const { phase, lastKnownPhase, stage, reason, desiredRevision, servingRevision, podsReady, podsWanted } =
     status;
   const health = HEALTHS[status.health];
-  const stageNote = stage && stage !== 'OBSERVATION' && `at ${humanize(stage).toLowerCase()}`;
+  const stageNote = stage && SPAN_STAGES.includes(phase) && `at ${humanize(stage).toLowerCase()}`;
+  const owner = status.doubt ? null : status.nextActionOwner;
   return (
     <Link className="deployment-row" href={deploymentPath(status.id)}>
-      <span>
+      <span title={status.id}>
         <strong>{status.name}</strong>
         <small>
           {status.cluster} / {status.namespace}
@@ -72,7 +75,12 @@ function Row({ status }: { status: Shown<DeploymentRowFragment> }): ReactNode {
         {reason && <small className="narrow-reason">{humanize(reason)}</small>}
       </span>
       <span title={status.message}>
-        {reason && <span>{humanize(reason)}</span>}
+        {reason && (
+          <span>
+            {humanize(reason)}
+            {owner && <small> · {MOVES[owner]}</small>}
+          </span>
+        )}
         <small>{status.message}</small>
       </span>
       <span>

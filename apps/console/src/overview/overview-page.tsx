@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { isUnreachable } from '../api/api.js';
 import { AttachCluster } from '../fleet/attach-cluster.js';
 import { doubtRollUp } from '../live/doubt.js';
 import { useChanges, useLiveQuery, useNow } from '../live/use-live.js';
@@ -47,7 +48,10 @@ export function OverviewPage(): ReactNode {
       {summary.data ? (
         <Summary counts={vouchForCounts(phaseCounts, doubt)} doubt={doubt} clusters={clusters} view={view} />
       ) : (
-        <Awaiting error={summary.error} />
+        <>
+          <h1>Deployments</h1>
+          {summary.error && !isUnreachable(summary.error) && <Awaiting error={summary.error} />}
+        </>
       )}
       <div className="overview-panes">
         <GroupList view={view} />

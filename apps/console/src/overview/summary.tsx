@@ -8,7 +8,7 @@ import type { PhaseCount } from '../status/vouch.js';
 import { formatCount, humanize, plural } from '../ui/format.js';
 import { Ago } from '../ui/time.js';
 import { changeUrl } from '../ui/use-url-state.js';
-import type { View } from './filters.js';
+import { isFiltered, type View } from './filters.js';
 import { headline } from './headline.js';
 import type { SummaryQuery } from './overview.generated.js';
 import './summary.css';
@@ -20,7 +20,8 @@ interface SummaryProps {
   view: View;
 }
 
-export function Summary({ counts, doubt, clusters, view: { phases } }: SummaryProps): ReactNode {
+export function Summary({ counts, doubt, clusters, view }: SummaryProps): ReactNode {
+  const { phases } = view;
   // A chosen phase keeps its button after its last deployment has moved on, so that it can be unchosen.
   const emptied = phases.filter((phase) => !counts.some((each) => each.phase === phase));
   const toggle = (phase: Phase): void => {
@@ -30,7 +31,7 @@ export function Summary({ counts, doubt, clusters, view: { phases } }: SummaryPr
   return (
     <header className="summary">
       <div className="summary-title">
-        <h1>{headline(counts)}</h1>
+        <h1>{counts.length === 0 && isFiltered(view) ? 'Nothing matches' : headline(counts)}</h1>
         <p className="muted">{doubt ? DOUBT_TEXT[doubt] : <Evidence clusters={clusters} />}</p>
       </div>
       <PhaseBar counts={counts} />

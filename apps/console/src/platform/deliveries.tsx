@@ -39,7 +39,7 @@ export function Deliveries(): ReactNode {
                 <p>Once an administrator adds a webhook, each notification and its answer show here.</p>
               </Empty>
             ) : (
-              <Table label="Deliveries, newest first" columns={COLUMNS}>
+              <Table label="Deliveries, newest first" columns={COLUMNS} folds>
                 <tbody>
                   {deliveries.nodes.map((delivery) => (
                     <DeliveryRow key={delivery.id} delivery={delivery} />
@@ -61,14 +61,14 @@ function DeliveryRow({ delivery }: { delivery: DeliveryFragment }): ReactNode {
   const action = useAction();
   return (
     <tr>
-      <td>{delivery.webhookName}</td>
-      <td>
+      <td data-label="To">{delivery.webhookName}</td>
+      <td className="own-line">
         {delivery.subject} <code className="muted">{delivery.type}</code>
       </td>
       <td>
         <Badge {...STATES[state]} />
       </td>
-      <td>
+      <td data-label="Tries">
         {delivery.attempts}
         {state === 'PENDING' && nextAttemptAt && (
           <span className="muted">

@@ -13,7 +13,7 @@ export default function PlatformPage(): ReactNode {
       <PageHeader title="Platform">
         Whether Candor and its workers keep up, and where rollouts spend their time.
       </PageHeader>
-      <div className="columns">
+      <div className="columns level">
         <StageChart />
         <Projector />
       </div>

@@ -27,7 +27,7 @@ export function WorkQueue(): ReactNode {
             {workQueue.nodes.length === 0 ? (
               <Empty icon={Inbox} title="No work is queued or leased" />
             ) : (
-              <Table label="Work, oldest first" columns={COLUMNS}>
+              <Table label="Work, oldest first" columns={COLUMNS} folds>
                 <tbody>
                   {workQueue.nodes.map((item) => (
                     <WorkRow
@@ -51,7 +51,7 @@ function WorkRow({ item, doubted }: { item: WorkItemFragment; doubted: boolean }
   const state = stateOf(item, useNow());
   return (
     <tr>
-      <td>
+      <td className="own-line">
         <Link href={debugPath(item.deploymentId)}>{item.deploymentId}</Link>{' '}
         <span className="muted">r{item.revision}</span>
       </td>
@@ -59,10 +59,12 @@ function WorkRow({ item, doubted }: { item: WorkItemFragment; doubted: boolean }
         {humanize(item.kind)} {item.task && <code>{item.task}</code>}
       </td>
       <td>{doubted ? <Badge label="Unknown" tone="unknown" /> : <Badge {...state} />}</td>
-      <td>{item.attempt}</td>
-      <td>{item.leaseHolder ? <code>{item.leaseHolder}</code> : <span className="muted">Nobody</span>}</td>
-      <td>{item.leaseExpiresAt && <Due at={item.leaseExpiresAt} />}</td>
-      <td className="muted">
+      <td data-label="Attempt">{item.attempt}</td>
+      <td data-label="Held by">
+        {item.leaseHolder ? <code>{item.leaseHolder}</code> : <span className="muted">Nobody</span>}
+      </td>
+      <td data-label="Lease ends">{item.leaseExpiresAt && <Due at={item.leaseExpiresAt} />}</td>
+      <td className="muted" data-label="Queued">
         <Ago at={item.queuedAt} />
       </td>
     </tr>

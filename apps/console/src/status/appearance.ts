@@ -33,5 +33,7 @@ export const HEALTHS: Record<Health, Appearance> = {
   HEALTHY: { label: 'Healthy', tone: 'good' },
 };
 
+export const MOVES = { USER: 'The app team’s move', PLATFORM: 'The platform team’s move' };
+
 export const isPhase = (text: string): text is Phase => Object.hasOwn(PHASES, text);
 export const isHealth = (text: string): text is Health => Object.hasOwn(HEALTHS, text);

@@ -1,5 +1,6 @@
-import { CircleAlert, Info, type LucideIcon } from 'lucide-react';
+import { CircleAlert, Info, Unplug, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { isUnreachable } from '../api/api.js';
 import type { Live } from '../live/use-live.js';
 import type { Tone } from '../status/appearance.js';
 import './notice.css';
@@ -42,6 +43,18 @@ export function Empty({ icon: Icon, title, children }: EmptyProps): ReactNode {
 /** What stands in for an answer that has not come. */
 export function Awaiting({ error }: { error: Error | undefined }): ReactNode {
   if (!error) return <Loading />;
+  // Every card fails at once then, and the page's banner already raises the alarm.
+  if (isUnreachable(error)) {
+    return (
+      <Empty icon={Unplug} title="No answer yet">
+        <p>{error.message} This page keeps trying.</p>
+      </Empty>
+    );
+  }
+  return <ReadFailure error={error} />;
+}
+
+function ReadFailure({ error }: { error: Error }): ReactNode {
   return (
     <div className="card-body">
       <Notice tone="bad">{error.message} This page keeps trying.</Notice>
@@ -60,7 +73,7 @@ export function Answered<T>({
   if (live.data === undefined) return <Awaiting error={live.error} />;
   return (
     <div data-doubted={live.doubt !== null} aria-busy={live.superseded}>
-      {live.doubt === 'NOT_REFRESHED' && live.error && <Awaiting error={live.error} />}
+      {live.doubt === 'NOT_REFRESHED' && live.error && <ReadFailure error={live.error} />}
       {children(live.data)}
     </div>
   );

@@ -21,13 +21,14 @@ interface CardProps {
   title: string;
   note?: ReactNode;
   tools?: ReactNode;
+  className?: string;
   children: ReactNode;
 }
 
-export function Card({ title, note, tools, children }: CardProps): ReactNode {
+export function Card({ title, note, tools, className = '', children }: CardProps): ReactNode {
   const id = useId();
   return (
-    <section className="card" aria-labelledby={id}>
+    <section className={`card ${className}`} aria-labelledby={id}>
       <header className="card-header">
         <h2 id={id}>{title}</h2>
         <span className="card-note">{note}</span>

@@ -4,14 +4,16 @@ import './table.css';
 interface TableProps {
   label: string;
   columns: string[];
+  /** On a phone, each row wraps, and a cell's `data-label` stands in for its column's heading. */
+  folds?: boolean;
   /** One or more `tbody` elements. */
   children: ReactNode;
 }
 
-export function Table({ label, columns, children }: TableProps): ReactNode {
+export function Table({ label, columns, folds = false, children }: TableProps): ReactNode {
   return (
-    // It scrolls sideways on a narrow screen, so the keyboard must be able to reach it.
-    <div className="table" role="group" aria-label={label} tabIndex={0}>
+    // It may scroll sideways, so the keyboard must be able to reach it.
+    <div className={folds ? 'table folds' : 'table'} role="group" aria-label={label} tabIndex={0}>
       <table>
         <thead>
           <tr>
