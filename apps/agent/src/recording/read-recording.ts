@@ -5,6 +5,7 @@ import { decodeText } from '#kubernetes/input/decode-text';
 import { parseJsonDocuments } from '#kubernetes/input/json-documents';
 import { placeOf } from '#kubernetes/input/limits';
 import { readObjects } from '#kubernetes/input/read-objects';
+import { withoutTerminalText } from '#kubernetes/input/terminal-text';
 import type { KubernetesObject } from '../kubernetes/collection.js';
 import { messageOf } from '../kubernetes/errors.js';
 import { latestTime } from './timestamps.js';
@@ -29,13 +30,13 @@ interface WatchLine {
 }
 
 /** A Kubernetes object begins with its apiVersion, kind or metadata, and never with these. */
-const WATCH_LINE_START = /^\s*\{\s*"(timestamp|type|object)"\s*:/;
+const WATCH_LINE_START = /^[\s[]*\{\s*"(timestamp|type|object)"\s*:/;
 const EVENT_TYPES = ['ADDED', 'MODIFIED', 'DELETED'];
 
 export function readRecording(file: string): Recording {
   try {
     const bytes = readFileSync(file);
-    const text = decodeText(bytes);
+    const text = withoutTerminalText(decodeText(bytes));
     if (WATCH_LINE_START.test(text)) return readWatch(text);
     return asDump(readObjects(bytes).map((object) => ({ deleted: false, object })));
   } catch (error) {
@@ -44,7 +45,10 @@ export function readRecording(file: string): Recording {
 }
 
 function readWatch(text: string): Recording {
-  const events = parseJsonDocuments(text).flatMap(({ value, offset }) => {
+  const lines = parseJsonDocuments(text).flatMap(({ value, offset }) =>
+    [value].flat().map((each) => ({ value: each, offset })),
+  );
+  const events = lines.flatMap(({ value, offset }) => {
     const { timestamp, type = '', object } = (value ?? {}) as WatchLine;
     if (type === 'BOOKMARK') return [];
     const at = timestamp === undefined ? null : Date.parse(timestamp);

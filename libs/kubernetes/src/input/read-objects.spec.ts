@@ -108,6 +108,8 @@ describe('refusals', () => {
       'line 5, column 1: a second object',
     ],
     ['an item that is no object', json({ ...LIST, items: [POD, 7] }), 'items[1] is not a Kubernetes object'],
+    ['a watch event', json({ type: 'ADDED', object: POD }), 'is a watch event'],
+    ['a no-break space', 'kind:\u00A0Pod\nmetadata: {}\n', 'it has a no-break space'],
     ['other JSON', json({ name: 'candor' }), 'has no kind'],
     ['a kubeconfig', 'apiVersion: v1\nkind: Config\nusers: []\n', 'no object metadata'],
     ['cut-off gzip', gzipSync(json(LIST)).subarray(0, 40), 'cut off after byte 40'],

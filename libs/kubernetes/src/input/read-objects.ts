@@ -35,6 +35,10 @@ function objectsIn(value: unknown, path: string, source: Source): object[] {
   const subject = path === '' ? 'the document' : path.replace(/^\./, '');
   if (!isFields(value)) throw source.refuse(`${subject} is not a Kubernetes object. ${EXPECTED}`);
   if (isList(value)) return objectsInList(value, path, source);
+  if (value.kind === undefined && isFields(value.object) && 'type' in value)
+    throw source.refuse(
+      `${subject} is a watch event. Save the objects without --watch, or play the file with candor agent --from.`,
+    );
   if (typeof value.kind !== 'string' || value.kind === '')
     throw source.refuse(`${subject} has no kind. ${EXPECTED}`);
   if (value.kind === 'Status' && 'code' in value) {

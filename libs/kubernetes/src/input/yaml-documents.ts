@@ -22,6 +22,8 @@ const PROBLEMS: Partial<Record<Yaml.ErrorCode, string>> = {
   RESOURCE_EXHAUSTION: 'it is nested too deeply',
 };
 
+const NO_BREAK_SPACE = 'it has a no-break space, as text that is copied from a web page does';
+
 export function parseYamlDocuments(text: string): ParsedDocument[] {
   if (text.length > YAML_LIMIT_BYTES) {
     throw unreadable(
@@ -40,7 +42,9 @@ export function parseYamlDocuments(text: string): ParsedDocument[] {
 }
 
 function syntaxError(text: string, { code, pos: [start, end] }: Yaml.YAMLError): Error {
-  const problem = PROBLEMS[code] ?? code.toLowerCase().replaceAll('_', ' ');
+  const line = text.slice(start).split('\n', 1)[0] ?? '';
+  const problem =
+    (line.includes('\u00A0') ? NO_BREAK_SPACE : PROBLEMS[code]) ?? code.toLowerCase().replaceAll('_', ' ');
   const atEnd = end >= text.trimEnd().length;
   return unreadable(
     `${placeOf(text, start)}: the YAML is ${atEnd ? 'cut off or not valid' : 'not valid'} (${problem}).`,
