@@ -102,8 +102,9 @@ export class KubernetesApi {
   }
 }
 
+/** Decodes as it goes: buffers that are kept to the end lie outside the heap, where they are freed much later. */
 async function readText(body: Readable): Promise<string> {
-  const chunks: Buffer[] = [];
-  for await (const chunk of body) chunks.push(chunk as Buffer);
-  return Buffer.concat(chunks).toString();
+  let text = '';
+  for await (const chunk of body.setEncoding('utf8')) text += chunk as string;
+  return text;
 }
