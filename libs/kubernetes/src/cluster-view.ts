@@ -144,8 +144,7 @@ export class ClusterView {
     const changed = this.indexes.nodes.review(now);
     if (changed.size === 0) return;
     for (const entry of this.entries.values()) {
-      if (entry.type === 'pod' && changed.has(entry.observation.node ?? ''))
-        this.indexes.touchedPods.add(entry.uid);
+      if (entry.type === 'pod' && changed.has(entry.node ?? '')) this.indexes.touchedPods.add(entry.uid);
     }
   }
 

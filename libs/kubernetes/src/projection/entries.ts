@@ -1,7 +1,7 @@
 import type { Note, Readiness } from '#domain/observations/note';
-import type { PodObservation } from '#domain/observations/pod';
 import type { WorkloadObservation } from '#domain/observations/resource';
 import type { Instant } from '#domain/time';
+import type { PackedPod } from './packed-pod.js';
 
 /** The template key of a workload whose pods are not told apart by template. */
 export const ONLY_TEMPLATE = 'current';
@@ -50,12 +50,11 @@ export interface PartEntry extends Identity {
   short?: boolean;
 }
 
-export interface PodEntry extends Identity {
+/** Its `workloadUid` and `templateKey` hold its direct owner and its own label, until it is attributed. */
+export interface PodEntry extends Identity, PackedPod {
   type: 'pod';
   /** Its own UID, for a bare pod. */
   ownerUid: string;
-  /** `workloadUid` and `templateKey` hold its direct owner and its own label, until it is attributed. */
-  observation: PodObservation;
   /** A DaemonSet's template generation. */
   serial?: string;
   claims?: string[];
@@ -140,4 +139,5 @@ export type Entry =
   | NodeEntry
   | LeaseEntry;
 
-export const scoped = (namespace: string, name: string): string => `${namespace}/${name}`;
+/** Joined, as a concatenation would keep its parts alive beside the result. */
+export const scoped = (namespace: string, name: string): string => [namespace, name].join('/');

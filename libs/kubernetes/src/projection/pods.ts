@@ -15,6 +15,7 @@ import {
   note,
   text,
 } from './fields.js';
+import { packPod } from './packed-pod.js';
 import type { Source } from './source.js';
 import { claimsOf } from './template.js';
 import { projectBarePod } from './workloads.js';
@@ -28,11 +29,9 @@ export function projectPod(source: Source, ownerUid: string | undefined): PodEnt
   const conditions = new Conditions(status);
   const observation = observe(source, conditions, ownerUid ?? identity.uid);
   const awaitsSandbox = observation.phase === 'Pending' && !conditions.whenTrue('PodReadyToStartContainers');
-  return defined({
-    ...identity,
-    type: 'pod',
-    ownerUid: observation.workloadUid,
-    observation,
+  const { uid, name, node, times, likeness } = packPod(observation);
+  const { kind, namespace } = identity;
+  const unusual = defined({
     serial: text(labels, 'pod-template-generation'),
     claims: claimsOf(spec, identity.name),
     awaitsSandbox: flag(awaitsSandbox),
@@ -41,6 +40,19 @@ export function projectPod(source: Source, ownerUid: string | undefined): PodEnt
       : undefined,
     workload: ownerUid === undefined ? projectBarePod(source, observation.finite === true) : undefined,
   });
+  // Fields that a literal names are stored in the object itself, which takes the least room.
+  return {
+    type: 'pod',
+    uid,
+    kind,
+    namespace,
+    name,
+    ownerUid: observation.workloadUid,
+    node,
+    times,
+    likeness,
+    ...unusual,
+  };
 }
 
 function observe(source: Source, conditions: Conditions, workloadUid: string): PodObservation {

@@ -8,6 +8,7 @@ import {
   type WorkloadEntry,
 } from '../projection/entries.js';
 import { keyInReplicaSet } from './bare-replica-set.js';
+import { unpackPod } from '../projection/packed-pod.js';
 import type { Indexes } from './indexes.js';
 import { byUid } from './multi-map.js';
 import type { Owners } from './owners.js';
@@ -28,11 +29,9 @@ export function observePod(
   root: WorkloadEntry,
   { owners, nodes, warnings }: Indexes,
 ): PodObservation {
-  const pod = {
-    ...entry.observation,
-    workloadUid: root.uid,
-    templateKey: templateKeyOf(entry, root, owners),
-  };
+  const pod = unpackPod(entry);
+  pod.templateKey = templateKeyOf(pod, root, owners);
+  pod.workloadUid = root.uid;
   if (isFinished(pod)) return pod;
   if (nodes.isLost(pod.node)) pod.nodeLost = true;
   const own = warnings.get(entry.uid);
@@ -40,19 +39,19 @@ export function observePod(
   pod.containers = pod.containers.map((container) =>
     withHookFailure(withProbeKill(container, entry, own), own),
   );
-  const warning = newest(own.filter((each) => explains(each, entry)));
+  const warning = newest(own.filter((each) => explains(each, pod, entry)));
   if (warning) pod.warning = warning.note;
   return pod;
 }
 
-function templateKeyOf({ observation, ownerUid }: PodEntry, root: WorkloadEntry, owners: Owners): string {
-  if (root.kind === 'ReplicaSet') return keyInReplicaSet(observation, root.observation);
+function templateKeyOf(pod: PodObservation, root: WorkloadEntry, owners: Owners): string {
+  if (root.kind === 'ReplicaSet') return keyInReplicaSet(pod, root.observation);
   if (root.observation.templateKey === ONLY_TEMPLATE) return ONLY_TEMPLATE;
-  return owners.part(ownerUid)?.templateKey ?? observation.templateKey;
+  return owners.part(pod.workloadUid)?.templateKey ?? pod.templateKey;
 }
 
-function explains({ topic }: WarningEntry, { observation, awaitsSandbox }: PodEntry): boolean {
-  const { ready, terminating, containers, phase } = observation;
+function explains({ topic }: WarningEntry, pod: PodObservation, { awaitsSandbox }: PodEntry): boolean {
+  const { ready, terminating, containers, phase } = pod;
   if (ready || terminating) return false;
   if (topic !== 'setup') return phase === 'Running';
   return awaitsSandbox === true && containers.every(({ state, exit }) => state === 'waiting' && !exit);

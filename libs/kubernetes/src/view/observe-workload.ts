@@ -8,6 +8,7 @@ import type {
 import type { PartEntry, WorkloadEntry } from '../projection/entries.js';
 import { defined, latest } from '../projection/fields.js';
 import { keyOfImages } from './bare-replica-set.js';
+import { unpackPod } from '../projection/packed-pod.js';
 import type { Indexes } from './indexes.js';
 import { byUid } from './multi-map.js';
 import { newest } from './observe-pod.js';
@@ -64,7 +65,7 @@ function rejectionOf(
   if (refusals.length === 0) return undefined;
   const lastTry = owners
     .directPodsOf(uid)
-    .reduce((at, { observation }) => Math.max(at, observation.createdAt ?? 0), changedAt ?? 0);
+    .reduce((at, pod) => Math.max(at, unpackPod(pod).createdAt ?? 0), changedAt ?? 0);
   return newest(refusals.filter(({ lastAt }) => lastAt >= lastTry))?.note;
 }
 

@@ -1,4 +1,5 @@
 import { type PartEntry, type PodEntry, scoped, type WorkloadEntry } from '../projection/entries.js';
+import { unpackPod } from '../projection/packed-pod.js';
 import { MultiMap } from './multi-map.js';
 
 /** Who owns what, by UID. A child may arrive before its owner, and is attributed once that comes. */
@@ -28,11 +29,12 @@ export class Owners {
 
   /** Says whether that changed anything that its workload's report shows. */
   setPod(pod: PodEntry, present: boolean): boolean {
-    const { ownerUid, serial, unreadable, observation } = pod;
+    const { ownerUid, serial, unreadable } = pod;
     this.podsByOwner.set(ownerUid, pod, present);
     if (unreadable) this.unreadablePods.set(ownerUid, pod, present);
     const newSerial =
-      serial !== undefined && this.podSerials.add(ownerUid, `${serial} ${observation.templateKey}`, present);
+      serial !== undefined &&
+      this.podSerials.add(ownerUid, `${serial} ${unpackPod(pod).templateKey}`, present);
     return this.countClaims(ownerUid, pod, present) || newSerial || unreadable !== undefined;
   }
 
