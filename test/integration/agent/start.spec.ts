@@ -39,7 +39,9 @@ const until = (client: CandorClient, id: string, wanted: Record<string, unknown>
 
 describe('candor start', () => {
   it.concurrent('plays the recording when there is no kubeconfig, and keeps nothing', async () => {
-    const left = await withStart({ CANDOR_STALE_AFTER: '4s' }, async (client, stdout) => {
+    // Neither is a store, so the demo would not start if it used one.
+    const stores = { CANDOR_DATABASE_URL: 'not-for-the-demo', CANDOR_EVENTSTORE_URL: 'not-for-the-demo' };
+    const left = await withStart({ CANDOR_STALE_AFTER: '4s', ...stores }, async (client, stdout) => {
       expect(stdout).toContain('a recording of a real cluster');
       await until(client, 'demo-prod/billing/invoices', { phase: 'FAILED', reason: 'IMAGE_PULL_FAILED' });
       await until(client, 'demo-staging/preview/wishlist', { phase: 'FAILED', reason: 'BUILD_FAILED' });

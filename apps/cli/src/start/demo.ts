@@ -21,6 +21,13 @@ export const DEMO_SETTINGS = {
   CANDOR_WEBHOOK_ALLOW: RECEIVER_HOST,
 };
 
+export const DEMO_TOUR = [
+  'In the first minute:',
+  '  storefront  rolls out well. Its Debug tab shows a late worker being refused.',
+  '  checkout    fails to roll out, while its last revision still serves.',
+  '  demo-edge   falls silent, and its deployments turn unknown.',
+];
+
 /** The clusters' part is recorded, as demo/README.md tells. The pipeline and its workers act live, in step with it. */
 export async function playDemo(server: LocalServer, outer: AbortSignal): Promise<void> {
   const ending = new AbortController();

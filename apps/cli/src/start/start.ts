@@ -12,7 +12,7 @@ import { usageError } from '../shell/failure.js';
 import { shutdownSignal } from '../shell/shutdown.js';
 import { findOwnCluster, observeOwnCluster } from './own-cluster.js';
 import { LocalServer } from './local-server.js';
-import { DEMO_SETTINGS, playDemo } from './demo.js';
+import { DEMO_SETTINGS, DEMO_TOUR, playDemo } from './demo.js';
 
 export async function start(options: StartOptions): Promise<void> {
   if (options.demo && (options.kubeconfig ?? options.context)) {
@@ -29,7 +29,12 @@ export async function start(options: StartOptions): Promise<void> {
     CANDOR_LOG_FORMAT: 'text',
     ...(scratch && DEMO_SETTINGS),
     ...process.env,
-    ...(scratch && { CANDOR_DATA_DIR: scratch }),
+    // The log is for ever, so the demo's made-up events must never reach a store that the user has set.
+    ...(scratch && {
+      CANDOR_DATA_DIR: scratch,
+      CANDOR_DATABASE_URL: undefined,
+      CANDOR_EVENTSTORE_URL: undefined,
+    }),
     CANDOR_ADMIN_TOKEN: token,
   };
   note(`Starting Candor ${VERSION}...`);
@@ -40,7 +45,7 @@ export async function start(options: StartOptions): Promise<void> {
       const subject = cluster
         ? `Observing the context "${oneLine(cluster.context)}", read-only. Add --demo to play a recording instead.`
         : `${options.demo ? 'Playing' : 'Found no kubeconfig context, so playing'} a recording of a real cluster.`;
-      greet(subject, server.url, token);
+      greet(subject, server.url, token, cluster ? [] : DEMO_TOUR);
       await (cluster ? observeOwnCluster(local, cluster, signal) : playDemo(local, signal));
     } finally {
       await server.close();
@@ -50,10 +55,11 @@ export async function start(options: StartOptions): Promise<void> {
   }
 }
 
-function greet(subject: string, url: string, token: string): void {
+function greet(subject: string, url: string, token: string, tour: string[]): void {
   print(`\n${subject}\n`);
   print(`  Console   ${paint('bold', `${url}/#token=${encodeURIComponent(token)}`)}`);
   print(`  Terminal  CANDOR_URL=${url} CANDOR_TOKEN=${token} ${ownCommand()} status\n`);
+  if (tour.length > 0) print(`${tour.join('\n')}\n`);
   print('Press Ctrl-C to stop.');
 }
 
