@@ -62,6 +62,9 @@ it('shows nothing green while the server is down, and recovers by itself', async
   await server.kill();
   await showsNothingGreen('lost its live connection');
   expect(await axeFindings(deployment)).toEqual([]);
+  await overview.getByRole('link', { name: 'Fleet' }).click();
+  await overview.getByText('No answer yet').waitFor();
+  await overview.goBack();
   await server.restart();
   await showsRunning();
 });

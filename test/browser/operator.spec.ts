@@ -41,7 +41,7 @@ describe('the debug view', () => {
     await past.getByText('Running', { exact: true }).waitFor();
     await page.reload();
     await past.getByText('Running', { exact: true }).waitFor();
-    await reads(past, 'Desired revision1');
+    await reads(past, /Desired revision1.*Evidence ageWithin the limit/);
     await phaseIs(page, 'Failed');
 
     await page.getByLabel('Go to a time').fill('2021-01-01T00:00');

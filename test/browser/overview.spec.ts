@@ -32,7 +32,7 @@ describe('the overview', () => {
     await page.getByText('Live', { exact: true }).waitFor();
     await eventually(() => expect(traffic.join()).toContain('subscription Changes'));
     await site.prod.report([badRolloutReport({ name: 'live' })]);
-    await page.getByRole('link', { name: /^live.*Failed.*Crash loop.*r1 serves/ }).waitFor();
+    await page.getByRole('link', { name: /^live.*Failed.*Crash loop.*app team’s move.*r1 serves/ }).waitFor();
     await eventually(() =>
       expect(traffic.join()).toContain('{"deploymentStatusChanged":{"id":"prod/shop/live"}}'),
     );

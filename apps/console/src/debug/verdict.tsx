@@ -12,6 +12,9 @@ import { useDebounced } from '../ui/use-debounced.js';
 import { VerdictAtDocument, type VerdictFragment } from './debug.generated.js';
 import { EventsLink, useSelection } from './selection.js';
 
+/** Old confirmations are not kept, so the past has only the gaps between them to go by. */
+const PAST_AGES = { FRESH: 'Within the limit', STALE: 'Over the limit', NEVER_OBSERVED: 'Never observed' };
+
 export function Verdict({ id }: { id: string }): ReactNode {
   const now = useNow();
   const at = useDebounced(useSelection().at);
@@ -82,7 +85,7 @@ function Detail({ status, at }: { status: VerdictFragment; at: number }): ReactN
         </Fact>
         <Fact label="Deadline">{operator?.deadline && <Due at={operator.deadline} from={at} />}</Fact>
         <Fact label="Evidence age">
-          {observedAt ? formatAge(at - Date.parse(observedAt), 2) : 'Never observed'}
+          {observedAt ? formatAge(at - Date.parse(observedAt), 2) : PAST_AGES[status.freshness]}
         </Fact>
       </dl>
       <dl className="facts wide-facts">

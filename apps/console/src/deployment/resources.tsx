@@ -20,7 +20,7 @@ export function Resources({ status }: { status: Shown<StatusFragment> }): ReactN
               </td>
               <td className="muted">{kind}</td>
               <td>
-                <Badge {...readiness(status.doubt ? null : ready, reason)} />
+                <Badge {...readiness(status, ready, reason)} />
               </td>
             </tr>
           ))}
@@ -30,8 +30,13 @@ export function Resources({ status }: { status: Shown<StatusFragment> }): ReactN
   );
 }
 
-function readiness(ready: boolean | null, reason: string | null): Appearance {
-  if (ready === null) return { label: 'Unknown', tone: 'unknown' };
+function readiness(
+  { doubt, phase }: Shown<StatusFragment>,
+  ready: boolean | null,
+  reason: string | null,
+): Appearance {
+  if (doubt !== null || ready === null) return { label: 'Unknown', tone: 'unknown' };
   if (ready) return { label: 'Ready', tone: 'good' };
+  if (phase === 'STOPPED' && reason === null) return { label: 'Stopped', tone: 'idle' };
   return reason === null ? { label: 'Not ready', tone: 'busy' } : { label: humanize(reason), tone: 'warn' };
 }

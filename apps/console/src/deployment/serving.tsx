@@ -1,6 +1,6 @@
 import { Equal, EqualNot } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { HealthBadge, PhaseBadge } from '../status/badge.js';
+import { Badge, HealthBadge, PhaseBadge } from '../status/badge.js';
 import type { Shown } from '../status/vouch.js';
 import { Card } from '../ui/page.js';
 import type { RevisionEntryFragment, StatusFragment } from './deployment.generated.js';
@@ -17,6 +17,7 @@ const shortImage = (image: string): string => image.slice(image.lastIndexOf('/')
 export function Serving({ status, revisions }: ServingProps): ReactNode {
   const { desiredRevision, servingRevision, health } = status;
   const known = health !== 'UNKNOWN';
+  const idle = health === 'HEALTHY' && servingRevision === null;
   const contentOf = (wanted: number | null): string | undefined => {
     const revision = revisions.find(({ number }) => number === wanted);
     return revision?.source ?? revision?.images?.map(shortImage).join(', ');
@@ -31,7 +32,7 @@ export function Serving({ status, revisions }: ServingProps): ReactNode {
           <code className="muted">{contentOf(desiredRevision)}</code>
         </div>
         <span className="muted">
-          {known && (desiredRevision === servingRevision ? <Equal /> : <EqualNot />)}
+          {known && !idle && (desiredRevision === servingRevision ? <Equal /> : <EqualNot />)}
         </span>
         <div>
           <span className="eyebrow">
@@ -40,7 +41,7 @@ export function Serving({ status, revisions }: ServingProps): ReactNode {
           <strong>
             {servingRevision === null ? (known ? 'Nothing' : 'Not known') : `Revision ${servingRevision}`}
           </strong>
-          <HealthBadge health={health} />
+          {idle ? <Badge label="None is wanted" tone="idle" /> : <HealthBadge health={health} />}
           <code className="muted">{contentOf(servingRevision)}</code>
         </div>
       </div>
