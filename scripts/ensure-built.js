@@ -75,7 +75,11 @@ if (!process.env.CANDOR_INSTALLING) {
       .filter((app) => app !== 'console')
       .map((app) => `apps/${app}`),
   ];
-  const serverSources = ['tsconfig.build.json', ...serverFolders.flatMap(filesIn)];
+  const serverSources = [
+    'tsconfig.build.json',
+    'scripts/bundle-explain.js',
+    ...serverFolders.flatMap(filesIn),
+  ];
   ensure(
     'server',
     serverSources,
