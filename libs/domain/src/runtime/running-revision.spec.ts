@@ -46,6 +46,15 @@ describe('a running revision', () => {
     expect(running(1).report({ pods: [startingPod()] }).says).toBe('DEGRADED READINESS_FAILED');
   });
 
+  it('does not blame the app for the probes that a returning node starts anew', () => {
+    const judged = running(1)
+      .report({ pods: [{ ...startingPod(), nodeLost: true }] })
+      .wait(60);
+    for (const pod of [readyPod(), startingPod(), readyPod()]) judged.report({ pods: [pod] }).wait(2);
+    expect(judged.wait(15).story.slice(2)).toEqual(['UNKNOWN NODE_UNREACHABLE', 'STARTING', 'RUNNING']);
+    expect(judged.report({ pods: [startingPod()] }).says).toBe('DEGRADED READINESS_FAILED');
+  });
+
   it('ignores an evicted pod that has been replaced', () => {
     const evicted = { ...startingPod(), phase: 'Failed', ended: { word: 'Evicted' } } as const;
     const judged = running()

@@ -23,6 +23,8 @@ export interface TrackedPod {
   relapsed: boolean;
   /** When it first lost its readiness for a second time. */
   flappingSince?: Instant;
+  /** When it came back with its node. */
+  returnedAt?: Instant;
   /** What to go back to, should its loss of readiness turn out to be a blip. */
   beforeLapse?: { since: Instant; relapsed: boolean };
 }
@@ -33,7 +35,10 @@ const FIRST_STATUS_MS = 2 * SECOND_MS;
 /** A kubelet that restarts marks each of its pods unready for an instant. That is no lapse of the app's. */
 export const BLIP_MS = SECOND_MS;
 
-type ReadinessMemory = Pick<TrackedPod, 'since' | 'wasReady' | 'relapsed' | 'beforeLapse'>;
+/** A kubelet that comes back first repeats what it last knew, and within this time starts its probes anew. */
+const RETURN_MS = 10 * SECOND_MS;
+
+type ReadinessMemory = Pick<TrackedPod, 'since' | 'wasReady' | 'relapsed' | 'returnedAt' | 'beforeLapse'>;
 
 export function trackPod(
   before: TrackedPod | undefined,
@@ -42,7 +47,7 @@ export function trackPod(
 ): TrackedPod {
   const step = stepOf(pod);
   const since = dateOf(sighting, changedAt(pod, step));
-  const memory = before ? followReadiness(before, pod, since) : firstReadiness(pod, since);
+  const memory = before ? followReadiness(before, pod, since, sighting.at) : firstReadiness(pod, since);
   const tracked: TrackedPod = { pod, eventId: sighting.eventId, step, ...memory };
   if (before && before.step !== step) tracked.since = since;
   if (restartsOf(pod) > 0) tracked.restartedAt = restartedAt(before, pod, sighting);
@@ -83,10 +88,20 @@ function firstReadiness(pod: PodObservation, since: Instant): ReadinessMemory {
   return { since, wasReady: pod.ready || relapsed, relapsed };
 }
 
-function followReadiness(before: TrackedPod, pod: PodObservation, since: Instant): ReadinessMemory {
+function followReadiness(
+  before: TrackedPod,
+  pod: PodObservation,
+  since: Instant,
+  seenAt: Instant,
+): ReadinessMemory {
   const { wasReady, relapsed, beforeLapse } = before;
   // A pod that comes back with its node starts afresh: it was not the app that stopped being ready.
-  if (isStranded(before.pod)) return { since, wasReady: pod.ready, relapsed: false };
+  if (isStranded(before.pod)) return { since, wasReady: pod.ready, relapsed: false, returnedAt: seenAt };
+  const { returnedAt } = before;
+  if (returnedAt !== undefined && seenAt - returnedAt < RETURN_MS) {
+    const changed = readinessChanged(before.pod, pod);
+    return { since: changed ? since : before.since, wasReady: pod.ready, relapsed: false, returnedAt };
+  }
   if (!readinessChanged(before.pod, pod))
     return { since: before.since, wasReady, relapsed, ...(beforeLapse && { beforeLapse }) };
   const restarted = restartsOf(before.pod) !== restartsOf(pod);
