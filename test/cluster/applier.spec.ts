@@ -105,7 +105,12 @@ describeWithCluster('candor agent --apply', () => {
 
   it('prunes what a revision drops, restores it on a rollback, and deletes all on retirement', async () => {
     const workload = deployment('prune', { replicas: 0 });
-    await deploy('prune', workload, configMap('prune-old'));
+    const input = manifestsOf(workload, configMap('prune-old'));
+    expect(await server.cli(['deploy', idOf('prune'), '-f', '-', '--wait'], { input })).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('revision 1  STOPPED'),
+    });
+    expect(await Array.fromAsync(client.revisions(idOf('prune')))).toMatchObject([{ images: [image(1)] }]);
     await deploy('prune', workload, configMap('prune-new'));
     expect(await live('configmap/prune-old')).toBeNull();
     await statusIs('prune', { phase: 'STOPPED', desiredRevision: 2 });
@@ -118,6 +123,9 @@ describeWithCluster('candor agent --apply', () => {
     await client.retireDeployment({ deploymentId: idOf('prune') });
     await soon(async () =>
       expect(await namespace.kubectl(['get', 'deployments,configmaps', '-o', 'name'])).not.toContain('prune'),
+    );
+    await soon(async () =>
+      expect((await server.cli(['status', idOf('prune')])).stderr).toContain('was removed'),
     );
   });
 

@@ -31,7 +31,9 @@ async function phaseOf(id) {
 
 async function json(args, options?) {
   const { code, stdout, stderr } = await server.cli([...args, '--json'], options);
-  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  // Some of these deployments are for a cluster that has no agent.
+  const complaints = stderr.replace(/^warning: no agent has reported.*\n/, '');
+  expect({ code, complaints }).toEqual({ code: 0, complaints: '' });
   return JSON.parse(stdout);
 }
 

@@ -90,6 +90,9 @@ async function showOne(
   { at, pods: withPods, json }: StatusOptions,
 ): Promise<void> {
   const found = await client.deploymentStatus(id, { at: at === undefined ? undefined : new Date(at) });
+  if (!found && at === undefined && (await collect(client.revisions(id, { limit: 1 }))).length > 0) {
+    throw usageError(`${id} was removed. Its past is in "candor history ${id}".`);
+  }
   if (!found) throw await unknownDeployment(client, id, at === undefined ? '' : ` as of ${formatTime(at)}`);
   const pods = withPods ? await collect(client.podStatuses({ deploymentId: id })) : undefined;
   if (json) return printJson({ ...found, pods });

@@ -9,6 +9,7 @@ it.each([
   ['stage/shop/checkout', ['staging/shop/checkout', 'prod/shop/checkout']],
   ['prod/data/pg', ['prod/data/pg~statefulset']],
   ['prod/shop/inventory', []],
+  ['prod/shop/api', []],
 ])('suggests for %s', (wanted, expected) => {
   expect(nearest(wanted, KNOWN)).toEqual(expected);
 });

@@ -65,11 +65,15 @@ export async function checkId(client: CandorClient, id: string): Promise<void> {
 export function nearest(wanted: string, candidates: string[]): string[] {
   const lowered = wanted.toLowerCase();
   const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+  const name = nameOf(lowered);
+  // Any two short names are within a typo of each other.
+  const resembles = (path: string): boolean => editDistance(name, nameOf(path).toLowerCase()) < name.length;
   return [...new Set(candidates)]
     .filter((candidate) => candidate !== wanted)
     .map((candidate) => ({ candidate, edits: editDistance(lowered, candidate.toLowerCase()) }))
     .filter(
-      ({ candidate, edits }) => edits <= TYPO_LIMIT_EDITS || nameOf(candidate).includes(nameOf(lowered)),
+      ({ candidate, edits }) =>
+        nameOf(candidate).includes(name) || (edits <= TYPO_LIMIT_EDITS && resembles(candidate)),
     )
     .sort((a, b) => a.edits - b.edits)
     .slice(0, SUGGESTION_LIMIT)
