@@ -83,6 +83,28 @@ describe('candor agent', () => {
     expect(await agent.stop()).toBe(0);
   });
 
+  it.concurrent('leaves a request for diagnostics alone with --no-diagnostics', async () => {
+    const id = 'private/shop/web';
+    const ask = async () =>
+      (await server.graphql(`mutation { requestDiagnostics(deploymentId: "${id}") { id } }`))
+        .requestDiagnostics;
+    const stateOf = async (request) =>
+      (await server.graphql('query ($id: ID!) { diagnostics(id: $id) { state } }', request)).diagnostics
+        .state;
+
+    const agent = await agentOf('private', { from: dump, args: ['--no-diagnostics'] });
+    await until(id, { phase: 'RUNNING' });
+    const ignored = await ask();
+    const { observedAt } = await until(id, { phase: 'RUNNING' });
+    await until(id, { phase: 'RUNNING', observedAt: expect.not.stringMatching(observedAt) });
+    expect(['PENDING', 'EXPIRED']).toContain(await stateOf(ignored));
+
+    await agent.stop();
+    await agentOf('private', { from: dump });
+    const answered = await ask();
+    await eventually(async () => expect(await stateOf(answered)).toBe('COMPLETED'));
+  });
+
   it.concurrent('plays a recording in its order', async () => {
     const line = (afterMs, type, object) =>
       `${JSON.stringify({ timestamp: new Date(Date.now() + afterMs), type, object })}\n`;

@@ -42,7 +42,8 @@ export function liveSource(
     },
 
     async log({ pod, container, previous }) {
-      if (!settings.logs) throw new Error('this agent is set not to read logs');
+      if (!settings.logs)
+        throw new Error('this agent is set not to read logs (in its chart: diagnostics.logs)');
       const query = { container, previous, tailLines: settings.logLines };
       const path = `${resourcePath(PODS, namespace, pod)}/log`;
       const text = await kubernetes.exchange(path, { ...options, query, accept: '*/*' }, readEnd);
