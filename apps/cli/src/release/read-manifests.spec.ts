@@ -33,7 +33,7 @@ it.each([
 it.each([
   ['two objects and no ---', yaml('a') + yaml('b'), 'line 5, column 1: a second object starts here'],
   ['a tab', yaml('a').replace('  ', '\t'), 'line 4, column 1: the YAML is'],
-  ['a no-break space', yaml('a').replace(': ', ':\u00A0'), 'no-break space at line 1, column 12'],
+  ['a no-break space', yaml('a').replace(': ', ':\u00A0'), 'it has a no-break space'],
   [
     'Latin-1',
     Buffer.from(`${yaml('a')}data: { word: café }\n`, 'latin1'),

@@ -1,6 +1,5 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { CandorError } from '#domain/errors';
 import { decodeText } from '#kubernetes/input/decode-text';
 import { looksLikeJson, parseJsonDocuments } from '#kubernetes/input/json-documents';
 import { placeOf } from '#kubernetes/input/limits';
@@ -49,13 +48,9 @@ function asYaml(text: string): { yaml: string; hasObjects: boolean } {
   try {
     return { yaml: text, hasObjects: parseYamlDocuments(text).some(({ value }) => value !== null) };
   } catch (error) {
+    if (!looksLikeJson(text)) throw error;
     // kubectl and jq write several objects as JSON values in a row, which is not YAML.
-    if (looksLikeJson(text)) {
-      const documents = parseJsonDocuments(text).map(({ value }) => JSON.stringify(value));
-      return { yaml: documents.join('\n---\n'), hasObjects: true };
-    }
-    const pasted = text.indexOf('\u00A0');
-    if (pasted < 0 || !(error instanceof CandorError)) throw error;
-    throw usageError(`${error.message} There is a no-break space at ${placeOf(text, pasted)}.`);
+    const documents = parseJsonDocuments(text).map(({ value }) => JSON.stringify(value));
+    return { yaml: documents.join('\n---\n'), hasObjects: true };
   }
 }
