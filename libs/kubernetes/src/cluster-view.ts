@@ -57,8 +57,7 @@ export class ClusterView {
     const after = project(object as Fields, identity, this.options, before);
     // Pods are compared when they are reported. For the rest, most updates change nothing that is kept.
     if (before && before.type !== 'pod' && JSON.stringify(before) === JSON.stringify(after)) return;
-    if (after) this.compactor.compact(after);
-    this.put(identity.uid, after);
+    this.put(identity.uid, this.compactor.compact(after));
     if (after?.type === 'workload' && after.observation.control.type === 'reported')
       this.learnKind(after.kind);
   }

@@ -93,11 +93,20 @@ export class KubernetesApi {
       }),
     };
     const transport = url.protocol === 'https:' ? https : http;
-    return new Promise((resolve, reject) => {
-      transport
-        .request(url, { ...base, method: options.method ?? 'GET', headers, signal }, resolve)
-        .on('error', reject)
-        .end(body);
+    const { method = 'GET' } = options;
+    return new Promise(function attempt(resolve, reject) {
+      let answered = false;
+      const request = transport.request(url, { ...base, method, headers, signal }, (response) => {
+        answered = true;
+        resolve(response);
+      });
+      request.on('error', (error: NodeJS.ErrnoException) => {
+        // The server closed an idle connection just as we used it, which must not restart a long list.
+        const wasIdle = request.reusedSocket && error.code === 'ECONNRESET' && !answered;
+        if (wasIdle && method === 'GET') attempt(resolve, reject);
+        else reject(error);
+      });
+      request.end(body);
     });
   }
 }

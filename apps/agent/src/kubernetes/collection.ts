@@ -106,7 +106,8 @@ export class Collection {
     // An answer without items is a proxy's page or the like, and must not be read as an empty list.
     if (items !== null && !Array.isArray(items)) throw new Error(`${this.path} did not answer with a list`);
     await new Promise(setImmediate);
-    for (const item of (items ?? []) as unknown[]) {
+    // Emptied, so that the objects die young and do not wait with their page for the next one.
+    for (const item of ((items ?? []) as unknown[]).splice(0)) {
       if (typeof item !== 'object' || item === null) continue;
       const object = this.typed(item);
       if (object.metadata?.uid) uids.add(object.metadata.uid);

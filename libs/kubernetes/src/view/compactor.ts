@@ -7,16 +7,20 @@ const SHORTEST_TEXT_CHARS = 11;
 export class Compactor {
   private readonly recent = new Map<string, string>();
 
-  compact(object: object): void {
-    const fields = object as Record<string, unknown>;
-    for (const key in fields) {
-      const value = fields[key];
-      if (typeof value === 'string' && value.length >= SHORTEST_TEXT_CHARS) fields[key] = this.share(value);
-      if (typeof value !== 'object' || value === null) continue;
-      this.compact(value);
-      // An array that was built up in steps has room for 16 more items, and its copy has none.
-      if (Array.isArray(value)) fields[key] = value.slice();
+  compact<T>(value: T): T {
+    if (typeof value === 'string')
+      return (value.length < SHORTEST_TEXT_CHARS ? value : this.share(value)) as T;
+    if (typeof value !== 'object' || value === null) return value;
+    // An array that was built up in steps has room for 16 more items, and its copy has none.
+    if (Array.isArray(value))
+      return (
+        typeof value[0] === 'number' ? value.slice() : value.map((item: unknown) => this.compact(item))
+      ) as T;
+    for (const key in value) {
+      const compacted = this.compact(value[key]);
+      if (typeof compacted !== 'number') value[key] = compacted;
     }
+    return value;
   }
 
   private share(text: string): string {
