@@ -60,6 +60,15 @@ function ensure(part, inputs, outputs) {
   writeFileSync(stamp, wanted);
 }
 
+// npm prepares a git package with the outer install's settings. Under --global that links the command to a clone
+// which it then deletes, and it reports success.
+const { _PACOTE_NO_PREPARE_: gitUrl, npm_config_global, npm_config_install_links } = process.env;
+if (gitUrl && npm_config_global === 'true' && npm_config_install_links !== 'true') {
+  console.error('error: npm cannot build a git URL under --global. Pack it first:');
+  console.error(`  npm install --global "$(npm pack --silent '${gitUrl}')"`);
+  process.exit(2);
+}
+
 // Our own install runs `prepare`, and so this script, again.
 if (!process.env.CANDOR_INSTALLING) {
   // Installing would empty a linked node_modules, which belongs to another checkout.

@@ -1,6 +1,6 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
@@ -13,7 +13,7 @@ import { runningDeployment } from '../support/fake-kubernetes-objects.js';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const INSTALL_BACKSTOP_MS = 600_000;
-const INSTALL = ['install', '--global', '--prefer-offline', '--no-audit', '--no-fund'];
+const INSTALL = ['install', '--prefer-offline', '--no-audit', '--no-fund'];
 const folder = mkdtempSync(join(tmpdir(), 'candor-package-'));
 afterAll(() => rmSync(folder, { recursive: true, force: true }), INSTALL_BACKSTOP_MS);
 
@@ -67,11 +67,8 @@ async function clusterWithWeb() {
   return { kubeconfig: kubernetes.kubeconfig, namespace: 'shop', stop: () => kubernetes.stop() };
 }
 
-async function expectWorkingInstall(name: string, ...what: string[]) {
-  const prefix = join(folder, name);
-  mkdirSync(prefix);
-  await run('npm', [...INSTALL, '--prefix', prefix, ...what]);
-  const candor = join(prefix, 'bin', 'candor');
+async function expectWorkingInstall(prefix: string, paths: { command: string; files: string }) {
+  const candor = join(prefix, paths.command);
   const stops: (() => unknown)[] = [];
   const start = (args: string[], settings: object) => {
     const child = spawn(candor, args, { cwd: folder, env: { ...env, ...settings } });
@@ -108,7 +105,7 @@ async function expectWorkingInstall(name: string, ...what: string[]) {
       },
     );
     expect(await (await fetch(CANDOR_URL)).text()).toContain('<script');
-    expect(existsSync(join(prefix, 'lib/node_modules/candor/demo/platform.watch.jsonl.gz'))).toBe(true);
+    expect(existsSync(join(prefix, paths.files, 'demo/platform.watch.jsonl.gz'))).toBe(true);
   } finally {
     for (const stop of stops.reverse()) await stop();
   }
@@ -119,7 +116,15 @@ describe('installed outside the checkout, the server and the agent do their job'
     'from npm pack',
     async () => {
       const packed = await run('npm', ['pack', '--json', '--pack-destination', folder], { cwd: ROOT });
-      await expectWorkingInstall('packed', join(folder, JSON.parse(packed)[0].filename));
+      const prefix = join(folder, 'global');
+      await run('npm', [
+        ...INSTALL,
+        '--global',
+        '--prefix',
+        prefix,
+        join(folder, JSON.parse(packed)[0].filename),
+      ]);
+      await expectWorkingInstall(prefix, { command: 'bin/candor', files: 'lib/node_modules/candor' });
     },
     INSTALL_BACKSTOP_MS,
   );
@@ -128,8 +133,23 @@ describe('installed outside the checkout, the server and the agent do their job'
     'from a git URL',
     async () => {
       const url = `git+${pathToFileURL(await repositoryOfSources())}`;
-      await expectWorkingInstall('cloned', '--install-links', url);
+      const project = join(folder, 'project');
+      mkdirSync(project);
+      writeFileSync(join(project, 'package.json'), '{}');
+      await run('npm', [...INSTALL, url], { cwd: project });
+      await expectWorkingInstall(project, {
+        command: 'node_modules/.bin/candor',
+        files: 'node_modules/candor',
+      });
     },
     INSTALL_BACKSTOP_MS,
   );
+});
+
+it('refuses a global install from a git URL, which npm would leave broken, and names the way round', async () => {
+  const settings = { _PACOTE_NO_PREPARE_: 'git+file:///candor', npm_config_global: 'true' };
+  await expect(run('node', ['scripts/ensure-built.js'], { cwd: ROOT, settings })).rejects.toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(`npm pack --silent 'git+file:///candor'`),
+  });
 });
