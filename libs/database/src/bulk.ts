@@ -7,11 +7,27 @@ export type Columns<Row> = { [Column in keyof Row]: ColumnType };
 
 /** Rows as a `FROM` item named `r`: one array for each column, whatever the number of rows. */
 export function unnestRows<Row>(columns: Partial<Columns<Row>>, rows: Row[], parameters: Parameters): string {
-  const arrays = (Object.entries(columns) as [keyof Row, ColumnType][]).map(([column, type]) => {
-    const values = rows.map((row) => row[column]);
-    if (type !== 'document') return parameters.add(values, `${type}[]`);
-    // JSON holds no raw newline, and joining spares the escaping of its every quote.
-    return `string_to_array(${parameters.add(values.join('\n'), 'text')} COLLATE "C", chr(10))`;
-  });
+  const arrays = (Object.entries(columns) as [keyof Row, ColumnType][]).map(([column, type]) =>
+    arrayOf(
+      rows.map((row) => row[column]),
+      type,
+      parameters,
+    ),
+  );
   return `unnest(${arrays.join(', ')}) AS r(${Object.keys(columns).join(', ')})`;
 }
+
+/** Joins the values where it safely can, as the driver would escape and quote each one by itself. */
+function arrayOf(values: unknown[], type: ColumnType, parameters: Parameters): string {
+  // JSON holds no raw newline.
+  if (type === 'document' || (type === 'text' && values.every(isLine)))
+    return `string_to_array(${parameters.add(values.join('\n'), 'text')} COLLATE "C", chr(10))`;
+  if (!values.every(needsNoQuotes)) return parameters.add(values, `${type}[]`);
+  return parameters.add(`{${values.map((value) => value ?? 'NULL').join()}}`, `${type}[]`);
+}
+
+const isLine = (value: unknown): boolean =>
+  typeof value === 'string' && value !== '' && !value.includes('\n');
+
+const needsNoQuotes = (value: unknown): value is number | boolean | null | undefined =>
+  value == null || typeof value === 'number' || typeof value === 'boolean';

@@ -1,26 +1,23 @@
 import { addToIndex, indexedThrough } from '#database/audit/event-index';
-import { SECOND_MS } from '#domain/time';
-import type { Host } from '#host/host';
 import { pause } from '#host/wakeup';
+import type { Duty } from '../duty.js';
+import type { Bursts } from '../projection/bursts.js';
 
 const INDEX_EVERY_MS = 250;
 const BATCH_EVENTS = 2000;
-const BURST_QUIET_MS = 2 * SECOND_MS;
+/** The index gives way to a burst, but never stands still. */
+const TURNS_GIVEN_UP = 12;
 
 /** Keeps the audit index, apart from the read models so that its many indexes never delay a status. */
-export async function indexEvents({ database, log }: Host, signal: AbortSignal): Promise<void> {
-  let lastHead = await log.head();
-  while (!signal.aborted) {
-    const from = await indexedThrough(database);
-    const events = await log.readAll(from, BATCH_EVENTS);
-    if (events.length > 0) await addToIndex(database, from, events);
-    if (events.length < BATCH_EVENTS) {
-      await pause(INDEX_EVERY_MS, signal);
-      continue;
+export function indexDuty(bursts: Bursts): Duty {
+  return async function indexEvents({ database, log }, signal) {
+    while (!signal.aborted) {
+      const from = await indexedThrough(database);
+      const events = await log.readAll(from, BATCH_EVENTS);
+      if (events.length > 0) await addToIndex(database, from, events);
+      if (events.length < BATCH_EVENTS) await pause(INDEX_EVERY_MS, signal);
+      for (let turn = 0; turn < TURNS_GIVEN_UP && bursts.underWay; turn += 1)
+        await pause(INDEX_EVERY_MS, signal);
     }
-    // In a burst, such as a cluster's first sync, the statuses come first and the index catches up after.
-    const [inBurst] = (await log.readAll(lastHead, BATCH_EVENTS)).slice(BATCH_EVENTS - 1);
-    lastHead = await log.head();
-    if (inBurst) await pause(BURST_QUIET_MS, signal);
-  }
+  };
 }

@@ -6,6 +6,7 @@ import type { Host } from '#host/host';
 import { Wakeup } from '#host/wakeup';
 import type { Duty } from '../duty.js';
 import { ensureReadModels } from '../rebuild/ensure-read-models.js';
+import type { Bursts } from './bursts.js';
 import { CheckpointMoved, Projection } from './projection.js';
 import { StallWatch } from './stall-watch.js';
 
@@ -13,7 +14,7 @@ const POLL_MS = 250;
 const MAX_HEARTBEAT_MS = 5 * SECOND_MS;
 
 /** The duty that keeps the live read models current. */
-export function projectionDuty({ metrics }: Host): Duty {
+export function projectionDuty({ metrics }: Host, bursts: Bursts): Duty {
   const counter = (name: string, help: string): Counter => new Counter({ name, help, registers: [metrics] });
   const projected = counter('candor_projected_events_total', 'Events folded into the read models');
   const unfoldable = counter('candor_unfoldable_events_total', 'Events that could not be folded');
@@ -31,6 +32,7 @@ export function projectionDuty({ metrics }: Host): Duty {
       checkpoint,
       onCommit: (_, events) => {
         projected.inc(events);
+        bursts.projected(events);
         database.notify(PROJECTED_CHANNEL);
       },
       onUnfoldable: ({ id, stream }, err) => {

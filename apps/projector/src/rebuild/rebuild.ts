@@ -1,6 +1,6 @@
 import { LONG_TRANSACTION, type Sql } from '#database/database';
 import { readCheckpoint } from '#database/read-models/checkpoint';
-import { LIVE_SCHEMA, PROJECTED_CHANNEL, TABLE_NAMES } from '#database/read-models/rows';
+import { LIVE_SCHEMA, PROJECTED_CHANNEL, searchableColumns, TABLE_NAMES } from '#database/read-models/rows';
 import { SECOND_MS } from '#domain/time';
 import { isSameLog } from './same-log.js';
 import {
@@ -50,7 +50,9 @@ export async function rebuild(storage: Storage, options: FoldOptions = {}): Prom
   const side = await SideProjection.claim(database, NEXT_SCHEMA, options);
   await side.fold(database, log);
   // Without statistics, the first queries after the switch would be planned blind.
-  const tables = TABLE_NAMES.map((table) => `${NEXT_SCHEMA}.${table}`);
+  const tables = TABLE_NAMES.map(
+    (table) => `${NEXT_SCHEMA}.${table} (${searchableColumns(table).join(', ')})`,
+  );
   await database.transaction((sql) => sql.query(`ANALYZE ${tables.join(', ')}`), LONG_TRANSACTION);
   await dropSchema(database, RETIRED_SCHEMA);
   await side.fold(database, log);

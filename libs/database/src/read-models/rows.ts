@@ -138,6 +138,11 @@ export function shapeOf(table: Table): { key: string[]; columns: Columns<Record<
   };
 }
 
+/** All but the documents, which SQL never looks into. */
+export function searchableColumns(table: Table): string[] {
+  return Object.entries(shapeOf(table).columns).flatMap(([name, type]) => (type === 'document' ? [] : name));
+}
+
 type Rows = { [T in Table]: Row<T>[] };
 
 /** What a batch of events does to the read models. Rows of `tallies` are amounts to add. */

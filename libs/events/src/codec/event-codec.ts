@@ -47,8 +47,19 @@ export function encodeEvent(event: NewEvent, upcasters?: Upcasters): StoredEvent
   };
 }
 
+/** The events of one report follow each other, and all have the same origin. */
+let lastOrigin: { text: string; actor: Actor; correlationId: string } | undefined;
+
+function decodeOrigin(text: string): Pick<RecordedEvent, 'actor' | 'correlationId'> {
+  if (lastOrigin?.text === text) return lastOrigin;
+  const [kind, name, correlationId, onBehalfOf] = JSON.parse(text) as Origin;
+  const actor = onBehalfOf === undefined ? { kind, name } : { kind, name, onBehalfOf };
+  lastOrigin = { text, actor, correlationId };
+  return lastOrigin;
+}
+
 function decode(stored: StoredEvent, place: Place, upcasters?: Upcasters): RecordedEvent {
-  const [kind, name, correlationId, onBehalfOf] = JSON.parse(stored.origin) as Origin;
+  const { actor, correlationId } = decodeOrigin(stored.origin);
   return {
     stream: place.stream,
     version: place.version,
@@ -57,7 +68,7 @@ function decode(stored: StoredEvent, place: Place, upcasters?: Upcasters): Recor
     type: stored.type,
     recordedAt: stored.recordedAt,
     occurredAt: stored.occurredAt,
-    actor: onBehalfOf === undefined ? { kind, name } : { kind, name, onBehalfOf },
+    actor,
     correlationId,
     endsDecision: stored.endsDecision,
     data: upcast(stored.type, stored.schemaVersion, JSON.parse(stored.data), upcasters),
