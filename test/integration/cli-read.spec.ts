@@ -49,6 +49,24 @@ describe('candor status', () => {
     expect(await json(['status', '-n', 'empty'])).toEqual([]);
   });
 
+  it.concurrent('says why a list may be empty', async () => {
+    const blind = await TestReporter.register(server, 'blind');
+    const coverage = {
+      namespaces: null,
+      kinds: ['Pod'],
+      unlisted: [{ kind: 'Pod', namespace: null, detail: 'forbidden' }],
+    };
+    await blind.report([], { snapshot: true, completeSnapshot: { coverage, deployments: [] } });
+    const token = await server.createToken({ roles: ['VIEWER'] });
+    const noteFor = async (cluster) => (await server.cli(['status', '--cluster', cluster], { token })).stderr;
+    await eventually(async () => {
+      await blind.confirm();
+      expect(await noteFor('blind')).toBe('No deployment matches.\nThe agent of blind may not read Pod.\n');
+    });
+    await json(['cluster', 'retire', 'blind']);
+    expect(await noteFor('typo')).toContain('No agent has reported for the cluster typo.');
+  });
+
   it.concurrent('shows raw text to an operator and not to a viewer', async () => {
     const args = ['status', 'prod/shop/worker', '--pods'];
     expect((await server.cli(args)).stdout).toMatch(/Next .*db\.internal\.example.*worker-v1-0/s);

@@ -75,11 +75,8 @@ async function status(id: string | undefined, options: StatusOptions): Promise<v
   if (options.json) return printJsonArray(listed);
   const statuses = await collect(listed);
   if (statuses.length === 0) {
-    return note(
-      filtered
-        ? 'No deployment matches.'
-        : 'No deployments yet. Connect a cluster with "candor cluster add NAME".',
-    );
+    const { explainEmptyList } = await import('../status/empty-list.js');
+    return note(await explainEmptyList(client, { filtered, cluster }));
   }
   print([...statusTable(statuses, Date.now()), '', phaseSummary(statuses)].join('\n'));
 }
