@@ -46,6 +46,7 @@ module.exports = {
     tsPreCompilationDeps: true,
     enhancedResolveOptions: {
       exportsFields: ['exports'],
+      mainFields: ['main', 'types', 'typings'],
       conditionNames: ['source', 'import', 'node', 'require', 'default', 'types'],
     },
   },

@@ -79,7 +79,7 @@ export class Connection {
   ): AsyncGenerator<Result, void> {
     // Loaded on demand, so that a client that never subscribes starts faster.
     const { openSubscription } = await import('./subscription.js');
-    const operation = { query: String(document as string), variables: variables as Record<string, unknown> };
+    const operation = { query: String(document), variables: variables as Record<string, unknown> };
     yield* openSubscription<Result>({
       url: this.url,
       headers: this.#headers,

@@ -24,7 +24,7 @@ export async function* openSubscription<Result>(request: SubscriptionRequest): A
   signal?.addEventListener('abort', stop);
   try {
     for await (const { data, errors } of results) {
-      if (errors?.[0]) throw apiError(errors[0] as GraphqlError);
+      if (errors?.[0]) throw apiError(errors[0]);
       if (data) yield data;
     }
   } catch (failure) {
@@ -38,6 +38,7 @@ export async function* openSubscription<Result>(request: SubscriptionRequest): A
 
 function connect({ url, headers, onConnected }: SubscriptionRequest): { client: Client; close: () => void } {
   let socket: WebSocket | undefined;
+  const keep = (opened: WebSocket): void => void (socket = opened);
   let pongTimer: NodeJS.Timeout | undefined;
   const client = createClient({
     url: `${url.replace(/^http/, 'ws')}/graphql`,
@@ -48,7 +49,7 @@ function connect({ url, headers, onConnected }: SubscriptionRequest): { client: 
     webSocketImpl: class extends WebSocket {
       constructor(address: string, protocol: string) {
         super(address, protocol, { headers, handshakeTimeout: ANSWER_TIMEOUT_MS });
-        socket = this as WebSocket;
+        keep(this);
       }
     },
     on: {

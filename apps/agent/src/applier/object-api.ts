@@ -108,7 +108,7 @@ function explain(error: unknown, subject: string): never {
   if (error.status === 409 || UID_CHANGED.test(text)) throw new Raced(text);
   if (error.status === 404) throw new ApplyRefusal('PLATFORM', text);
   if (error.status === 403) throw new ApplyRefusal(LACKS_PERMISSION.test(text) ? 'PLATFORM' : 'USER', text);
-  if (hasStatus(error, 400, 405, 413, 422) || SCHEMA_MISMATCH.test(text))
+  if ([400, 405, 413, 422].includes(error.status) || SCHEMA_MISMATCH.test(text))
     throw new ApplyRefusal('USER', text);
   throw error;
 }

@@ -70,7 +70,7 @@ export async function openPostgres(url: string, queryTimeoutMs = QUERY_TIMEOUT_M
     connectionTimeoutMillis: Math.min(CONNECT_TIMEOUT_MS, queryTimeoutMs),
     query_timeout: queryTimeoutMs,
     // Before a table's first ANALYZE, PostgreSQL would spend 200 ms compiling a query that takes one.
-    onConnect: (client) => client.query('SET jit = off'),
+    onConnect: (client): unknown => client.query('SET jit = off'),
     keepAlive: true,
     keepAliveInitialDelayMillis: CONNECT_TIMEOUT_MS,
   };

@@ -13,6 +13,7 @@ export function decodeText(bytes: Uint8Array): string {
 
 function gunzip(bytes: Uint8Array): Uint8Array {
   try {
+    // eslint-disable-next-line no-restricted-globals -- loaded only when needed, so that `explain` starts sooner
     return process.getBuiltinModule('node:zlib').gunzipSync(bytes, { maxOutputLength: INPUT_LIMIT_BYTES });
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
