@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+
 const shared = {
   extensionsToTreatAsEsm: ['.ts'],
   transform: {
@@ -31,6 +33,8 @@ export default {
   globalTeardown: './test/support/postgres-teardown.js',
   // Only a backstop against a hang: tests wait for conditions, never for a time.
   testTimeout: 180_000,
+  // Specs spend much of their time waiting for other processes.
+  maxWorkers: Math.min(availableParallelism() + 1, 6),
   projects: [
     tier('unit', 'apps', 'libs', 'test/simulation'),
     tier('integration', 'test/integration'),

@@ -18,7 +18,8 @@ export interface RequestOptions {
 }
 
 /** A generated document, or plain GraphQL text. */
-export type Document<Result, Variables> = (DocumentTypeDecoration<Result, Variables> & object) | string;
+export type Document<Result, Variables> =
+  (DocumentTypeDecoration<Result, Variables> & { toString(): string }) | string;
 
 const DEFAULT_TIMEOUT_MS = 90_000;
 
