@@ -4,8 +4,12 @@ import { type Env, readSettings } from '#host/settings';
 import { auditSettings } from '#host/settings-audit';
 import { VERSION } from '#host/version';
 import { outliveClosedOutput, print } from '../output/print.js';
+import { EXIT } from '../shell/exit-codes.js';
 import { shutdownSignal, untilAborted } from '../shell/shutdown.js';
 import { usageError } from '../shell/failure.js';
+
+/** The 10 s that requests get to finish, and some more. It is within the 30 s that Kubernetes gives a pod. */
+const SHUTDOWN_LIMIT_MS = 15_000;
 
 export type ServerPart = 'api' | 'projector';
 
@@ -60,7 +64,14 @@ export async function serveUntilStopped(parts: ServerPart[]): Promise<void> {
   const server = await serve(process.env, parts);
   print(`Candor ${VERSION} (${parts.join(' and ')}) is listening on ${server.url}`);
   await untilAborted(stop);
+  setTimeout(abandonShutdown, SHUTDOWN_LIMIT_MS).unref();
   await server.close();
+}
+
+/** A database that hangs keeps its connections from closing. Whatever was acknowledged is durable already. */
+function abandonShutdown(): never {
+  createLogger(process.env).error('Stopped without closing the database, which does not answer');
+  process.exit(EXIT.server);
 }
 
 async function startApiAndShowToken(host: Host): Promise<RunningServer> {

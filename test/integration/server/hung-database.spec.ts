@@ -1,0 +1,27 @@
+import { afterAll, beforeAll, expect, it } from '@jest/globals';
+import { startCuttableProxy } from '../../support/cuttable-proxy.js';
+import { createTestDatabase, describeWithPostgres, type TestDatabase } from '../../support/postgres.js';
+import { startServer, type TestServer } from '../../support/server.js';
+
+describeWithPostgres('a server whose database hangs', () => {
+  let database: TestDatabase;
+  let proxy: Awaited<ReturnType<typeof startCuttableProxy>>;
+  let server: TestServer;
+  beforeAll(async () => {
+    database = await createTestDatabase();
+    proxy = await startCuttableProxy(database.url);
+    server = await startServer({ env: { CANDOR_DATABASE_URL: proxy.url } });
+    proxy.setSilent(true);
+  });
+  afterAll(async () => {
+    await proxy?.stop();
+    await server?.stop();
+    await database?.drop();
+  });
+
+  it('is not ready, and still ends when it is told to stop', async () => {
+    expect((await fetch(`${server.url}/readyz`)).status).toBe(503);
+    expect(await server.kill('SIGTERM')).toBe(5);
+    expect(server.output.stderr).toContain('Stopped without closing the database');
+  });
+});
