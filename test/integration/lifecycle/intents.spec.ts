@@ -42,6 +42,13 @@ it('counts a repeated intent once, and keeps its manifests out of the log', asyn
   });
 });
 
+it('queues a task that was given no name', async () => {
+  const deploymentId = 'prod/shop/unnamed';
+  await deployer.recordIntent({ deploymentId });
+  await deployer.recordIntent({ deploymentId, work: ['TASK'] });
+  expect(await claim(deploymentId, 'TASK')).toMatchObject({ task: 'task', revision: 1 });
+});
+
 it('records who retried, cancelled, rolled back and retired, and why', async () => {
   const deploymentId = 'prod/shop/actions';
   const [one, two] = ['one', 'two'].map((value) => manifestsOf(configMap('web', value)));
@@ -143,7 +150,7 @@ describe('bad input gets a coded error that names the field, and appends nothing
     [{ onBehalfOf: 'a\u001b[2Jb' }, BAD, 'onBehalfOf', 'control characters'],
     [{ images: ['web:1 web:2'] }, BAD, 'images', 'not an image'],
     [{ work: ['BUILD', 'TASK'] }, BAD, 'work', 'stands alone'],
-    [{ work: ['TASK'] }, BAD, 'task', 'is needed'],
+    [{ work: ['TASK'], task: ' ' }, BAD, 'task', 'empty'],
     [{ task: 'backup', stack: 'shop' }, BAD, 'stack', 'task'],
     [{ deadlines: [{ name: 'bild', seconds: 1 }] }, BAD, 'deadlines', 'build'],
     [{ deadlines: [{ name: 'build', seconds: 0 }] }, BAD, 'deadlines', '1 or more'],

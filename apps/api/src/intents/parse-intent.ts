@@ -10,6 +10,7 @@ import { checkManifests } from './check-manifests.js';
 import { checkName, MAX_REFERENCE_CHARACTERS, optionalName, optionalRevision } from './input-text.js';
 
 const MAX_IMAGES = 50;
+const DEFAULT_TASK_NAME = 'task';
 
 /** Checks everything that can be checked without the log. */
 export function parseIntent(input: IntentInput, defaults: Deadlines): Intent | TaskIntent {
@@ -42,10 +43,9 @@ function parseWork({ work, manifests, task }: IntentInput): WorkKind[] {
 }
 
 function parseTask(input: IntentInput): { task: string } {
-  if (input.task == null) throw badInput('task', 'is needed for TASK work: a name such as backup');
   const misplaced = (['manifests', 'stack', 'unchanged'] as const).find((field) => input[field]);
   if (misplaced) throw badInput(misplaced, 'does not apply to a task, which opens no revision');
-  return { task: checkName('task', input.task) };
+  return { task: checkName('task', input.task ?? DEFAULT_TASK_NAME) };
 }
 
 function parseRevision(
