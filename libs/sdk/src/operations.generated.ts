@@ -102,7 +102,7 @@ export type IntentInput = {
   /** What is deployed, such as a git commit. It binds a workload annotated `candor/source` with the same value. */
   source?: string | null | undefined;
   stack?: string | null | undefined;
-  /** With `work: [TASK]`: the name of a one-off task. A task opens no revision and changes no phase. */
+  /** With `work: [TASK]`: the name of a one-off task, by default `task`. A task opens no revision and changes no phase. */
   task?: string | null | undefined;
   /** Says that the template stays as it is, so that the images may bind the one that runs now. */
   unchanged?: boolean | null | undefined;

@@ -86,6 +86,21 @@ describe('a token', () => {
     expect(JSON.stringify([trail, rows, server.output])).not.toContain(token.slice(7));
   });
 
+  (hasPostgres ? it : it.skip)('is audited by a repeat, when its revocation was cut short', async () => {
+    const { id } = await create({ roles: ['VIEWER'] });
+    await queryOnce(
+      server.env.CANDOR_DATABASE_URL!,
+      `UPDATE tokens SET revoked_at = now() WHERE id = '${id}'`,
+    );
+    await server.graphql(REVOKE, { id });
+    await eventually(async () => {
+      const { events } = await server.graphql(
+        '{ events(filter: { type: ["TokenRevoked"] }) { nodes { data } } }',
+      );
+      expect(events.nodes.filter(({ data }) => data.id === id)).toHaveLength(1);
+    });
+  });
+
   it('ends its subscriptions and long polls when it is revoked', async () => {
     const { id, token } = await create({ roles: ['VIEWER', 'WORKER'] });
     const claim = 'mutation { claimWork(input: { kind: BUILD, worker: "w", waitSeconds: 60 }) { token } }';

@@ -22,6 +22,7 @@ import { Host } from '#host/host';
 import { Authenticator, TOKENS_CHANNEL } from './authenticator.js';
 import type { Caller } from './caller.js';
 import { type IssuedToken, issueToken } from './issue-token.js';
+import { recordRevocation } from './record-revocation.js';
 
 /** A platform may mint a short token for every visit, so ended ones cannot be listed for ever. */
 const KEEP_ENDED_TOKENS_MS = 7 * DAY_MS;
@@ -80,22 +81,22 @@ export class RevokeTokenHandler implements ICommandHandler<RevokeToken> {
   ) {}
 
   async execute({ caller, id }: RevokeToken): Promise<StoredToken> {
-    const { database } = this.host;
+    const { database, log } = this.host;
     const token = await findToken(database, id);
     if (!token || !coversScopes(caller.principal.scopes, token.scopes)) {
       throw new CandorError('NOT_FOUND', `No token has the id ${JSON.stringify(id.slice(0, 80))}`, {
         field: 'id',
       });
     }
-    const now = Date.now();
-    const revokedNow = await markRevoked(database, id, now);
+    const revoked = { ...token, revokedAt: token.revokedAt ?? Date.now() };
+    await markRevoked(database, id, revoked.revokedAt);
     this.authenticator.forget();
     database.notify(TOKENS_CHANNEL);
-    if (revokedNow) {
-      const fact = { type: 'TokenRevoked', data: { id, name: token.name } } as const;
-      await this.host.audit('access', fact, caller.actor('USER'), caller.correlationId);
-    }
-    return { ...token, revokedAt: token.revokedAt ?? now };
+    await recordRevocation(log, revoked, {
+      actor: caller.actor('USER'),
+      correlationId: caller.correlationId,
+    });
+    return revoked;
   }
 }
 

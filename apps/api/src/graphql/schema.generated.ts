@@ -465,7 +465,7 @@ export type IntentInput = {
   /** What is deployed, such as a git commit. It binds a workload annotated `candor/source` with the same value. */
   source?: InputMaybe<Scalars['String']['input']>;
   stack?: InputMaybe<Scalars['String']['input']>;
-  /** With `work: [TASK]`: the name of a one-off task. A task opens no revision and changes no phase. */
+  /** With `work: [TASK]`: the name of a one-off task, by default `task`. A task opens no revision and changes no phase. */
   task?: InputMaybe<Scalars['String']['input']>;
   /** Says that the template stays as it is, so that the images may bind the one that runs now. */
   unchanged?: InputMaybe<Scalars['Boolean']['input']>;
@@ -1177,7 +1177,7 @@ export type TokenInput = {
   expiresInSeconds?: InputMaybe<Scalars['Int']['input']>;
   name?: InputMaybe<Scalars['String']['input']>;
   roles: Array<Role>;
-  /** Each matches whole id segments: `prod`, `prod/shop`, `*\/shop`. An agent's names one cluster. */
+  /** Each matches whole id segments: `prod`, `prod/shop`, `*\/shop`. An agent's names one cluster. An empty list is refused. */
   scopes?: InputMaybe<Array<Scalars['String']['input']>>;
 };
 

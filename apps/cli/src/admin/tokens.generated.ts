@@ -16,7 +16,7 @@ export type TokenInput = {
   expiresInSeconds?: number | null | undefined;
   name?: string | null | undefined;
   roles: Array<Role>;
-  /** Each matches whole id segments: `prod`, `prod/shop`, `*\/shop`. An agent's names one cluster. */
+  /** Each matches whole id segments: `prod`, `prod/shop`, `*\/shop`. An agent's names one cluster. An empty list is refused. */
   scopes?: Array<string> | null | undefined;
 };
 

@@ -55,13 +55,9 @@ export async function revokedAmong(sql: Sql, ids: string[]): Promise<Set<string>
   return new Set(rows.map(({ id }) => id));
 }
 
-/** Gives false when it was revoked already. */
-export async function markRevoked(sql: Sql, id: string, at: Instant): Promise<boolean> {
-  const rows = await sql.query(
-    'UPDATE tokens SET revoked_at = $2 WHERE id = $1 AND revoked_at IS NULL RETURNING id',
-    [id, date(at)],
-  );
-  return rows.length > 0;
+/** A token that was revoked already keeps its first time. */
+export async function markRevoked(sql: Sql, id: string, at: Instant): Promise<void> {
+  await sql.query('UPDATE tokens SET revoked_at = $2 WHERE id = $1 AND revoked_at IS NULL', [id, date(at)]);
 }
 
 export async function deleteToken(sql: Sql, id: string): Promise<void> {

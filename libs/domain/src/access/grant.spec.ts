@@ -17,12 +17,18 @@ describe('decideGrant', () => {
     });
   });
 
+  it("keeps one tenant's scope out of a name that another will read", () => {
+    const request: GrantRequest = { roles: ['DEPLOYER'], scopes: ['prod/bank', 'prod/shop'] };
+    expect(decideGrant(request, UNBOUNDED, NOW).name).toBe('deployer');
+  });
+
   it("passes on its maker's scopes and expiry", () => {
-    expect(decideGrant({ roles: ['VIEWER'], scopes: [] }, TENANT, NOW)).toMatchObject(TENANT);
+    expect(decideGrant({ roles: ['VIEWER'] }, TENANT, NOW)).toMatchObject(TENANT);
   });
 
   it.each<[Partial<GrantRequest>, GrantBounds, string, string]>([
     [{ roles: [] }, UNBOUNDED, 'BAD_USER_INPUT', 'roles'],
+    [{ scopes: [] }, UNBOUNDED, 'BAD_USER_INPUT', 'scopes'],
     [{ roles: ['AGENT'] }, UNBOUNDED, 'BAD_USER_INPUT', 'scopes'],
     [{ roles: ['AGENT'], scopes: ['a', 'b'] }, UNBOUNDED, 'BAD_USER_INPUT', 'scopes'],
     [{ roles: ['AGENT'], scopes: ['prod/shop'] }, UNBOUNDED, 'BAD_USER_INPUT', 'scopes'],

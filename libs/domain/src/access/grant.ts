@@ -30,7 +30,10 @@ const MAX_NAME_CHARACTERS = 100;
 export function decideGrant(request: GrantRequest, bounds: GrantBounds, now: Instant): Grant {
   const roles = ROLES.filter((role) => request.roles.includes(role));
   if (roles.length === 0) throw badInput('roles', 'give at least one');
-  const scopes = request.scopes?.length ? parseScopes(request.scopes) : [...bounds.scopes];
+  // A platform that looked up a tenant's namespaces and found none must not get a token for everything.
+  if (request.scopes?.length === 0)
+    throw badInput('scopes', 'is empty: give at least one, or * for no limit');
+  const scopes = request.scopes ? parseScopes(request.scopes) : [...bounds.scopes];
   if (!coversScopes(bounds.scopes, scopes)) {
     const message = `scopes: a new token must stay within this token's scopes (${bounds.scopes.join(', ')})`;
     throw new CandorError('FORBIDDEN', message, { field: 'scopes' });
@@ -49,7 +52,8 @@ function nameOf(request: GrantRequest, scopes: Scopes): string {
   const name = request.name?.trim();
   if (!name) {
     const roles = [...new Set(request.roles)].join('+').toLowerCase();
-    return [roles, ...scopes.slice(0, 1)].join(':').slice(0, MAX_NAME_CHARACTERS);
+    // History shows the name to every tenant that the token acts for, so it must not name one of several.
+    return (scopes.length === 1 ? `${roles}:${scopes[0]}` : roles).slice(0, MAX_NAME_CHARACTERS);
   }
   if (name.length > MAX_NAME_CHARACTERS || printable(name) !== name || /[\n\r\t]/.test(name)) {
     throw badInput('name', `must be one line of at most ${MAX_NAME_CHARACTERS} printable characters`);
