@@ -1,5 +1,6 @@
 import { appendDecision, type Origin, retryOnConflict } from '#commands/append-facts';
 import { systemStream } from '#domain/events/streams';
+import type { SystemFact } from '#domain/events/system-facts';
 import { type Instant, MINUTE_MS } from '#domain/time';
 import type { EventLog } from '#events/event-log';
 
@@ -31,7 +32,8 @@ async function isRecorded(log: EventLog, { id, revokedAt }: Revocation, version:
   for (let end = version; end > 0; end -= PAGE_EVENTS) {
     const afterVersion = Math.max(end - PAGE_EVENTS, 0);
     const page = await log.readStream({ stream: STREAM, afterVersion }, PAGE_EVENTS);
-    if (page.some((event) => event.type === 'TokenRevoked' && event.data.id === id)) return true;
+    const facts = page as SystemFact[];
+    if (facts.some((fact) => fact.type === 'TokenRevoked' && fact.data.id === id)) return true;
     if ((page[0]?.recordedAt ?? 0) < revokedAt - CLOCK_MARGIN_MS) break;
   }
   return false;
