@@ -7,6 +7,7 @@ import { discoverMappings, type Mappings } from './discover.js';
 import { hasPendingMigrations, migrate } from './migrate.js';
 import { isOutage } from './outage.js';
 import { PooledDatabase } from './pooled-database.js';
+import { isBehindPooler } from './pooler.js';
 import { SharedHints } from './shared-hints.js';
 
 const SETTING = 'CANDOR_DATABASE_URL';
@@ -49,6 +50,11 @@ async function checkServer(orm: DataSource): Promise<void> {
   }
 }
 
+/** Before a table's first ANALYZE, PostgreSQL would spend 200 ms compiling a query that takes one. */
+async function switchOffJit(client: pg.ClientBase): Promise<void> {
+  if (!(await isBehindPooler(client))) await client.query('SET jit = off');
+}
+
 /** On a connection of its own, because a migration may outlast the time that a query is given. */
 async function migrateWithoutTimeout(config: pg.PoolConfig, mappings: Mappings): Promise<void> {
   const orm = await openDataSource({ ...config, max: 1, query_timeout: undefined }, mappings);
@@ -69,8 +75,7 @@ export async function openPostgres(url: string, queryTimeoutMs = QUERY_TIMEOUT_M
     max: POOL_SIZE,
     connectionTimeoutMillis: Math.min(CONNECT_TIMEOUT_MS, queryTimeoutMs),
     query_timeout: queryTimeoutMs,
-    // Before a table's first ANALYZE, PostgreSQL would spend 200 ms compiling a query that takes one.
-    onConnect: (client): unknown => client.query('SET jit = off'),
+    onConnect: (client): unknown => switchOffJit(client),
     keepAlive: true,
     keepAliveInitialDelayMillis: CONNECT_TIMEOUT_MS,
   };

@@ -2,18 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { type HintListener, Hints } from './hints.js';
+import { isBehindPooler } from './pooler.js';
 
 const HEARTBEAT_MS = 5000;
 const RECONNECT_MS = 500;
 const POOLER_POLL_MS = 200;
 
 const ignore = (): void => undefined;
-
-/** A pooler hands its clients a made-up process id, and cannot keep a `LISTEN` for them. */
-async function isBehindPooler(client: pg.Client): Promise<boolean> {
-  const { rows } = await client.query<{ pid: number }>('SELECT pg_backend_pid() AS pid');
-  return rows[0]?.pid !== (client as unknown as { processID: number }).processID;
-}
 
 /** Hints between processes: `LISTEN` on a connection of its own, or a steady tick behind a pooler. */
 export class SharedHints extends Hints {
