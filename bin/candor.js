@@ -6,9 +6,14 @@ const require = module.createRequire(import.meta.url);
 const { existsSync } = require('node:fs');
 const { fileURLToPath } = require('node:url');
 
-const SERVICES = ['serve', 'api', 'projector', 'agent'];
 /** Where memory is plenty, V8 lets garbage grow to four times the live data, on top of a young space of 200 MB. */
-const SMALL_HEAP = ['--max-semi-space-size=16', '--heap-growing-percent=30'];
+const SERVER_HEAP = ['--max-semi-space-size=32', '--heap-growing-percent=70'];
+const HEAP_FLAGS = new Map([
+  ['serve', SERVER_HEAP],
+  ['api', SERVER_HEAP],
+  ['projector', SERVER_HEAP],
+  ['agent', ['--max-semi-space-size=16', '--heap-growing-percent=20']],
+]);
 
 const inPackage = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 const oldestNode = require('../package.json').engines.node.replace('>=', '');
@@ -28,11 +33,11 @@ function rerunOn(node) {
   });
 }
 
-function wantsSmallHeap() {
+function wantsHeapFlags() {
   const given = [...process.execArgv, process.env.NODE_OPTIONS].join(' ');
   // A parent's message channel would not survive the restart, which Windows lacks.
   const possible = process.platform !== 'win32' && process.execve && !process.send;
-  return possible && SERVICES.includes(process.argv[2]) && !given.includes('--max-semi-space-size');
+  return possible && HEAP_FLAGS.has(process.argv[2]) && !given.includes('--max-semi-space-size');
 }
 
 if (process.versions.node.localeCompare(oldestNode, 'en', { numeric: true }) < 0) {
@@ -42,11 +47,11 @@ if (process.versions.node.localeCompare(oldestNode, 'en', { numeric: true }) < 0
   else refuse(`Candor needs Node.js ${oldestNode} or later, and this is ${process.versions.node}.`);
 } else if (!existsSync(inPackage('dist/apps/cli/src/main.js'))) {
   refuse('Candor is not built yet. Run "npm install && npm run build" in its folder.');
-} else if (wantsSmallHeap()) {
+} else if (wantsHeapFlags()) {
   // These flags work only from the start. The process keeps its id, and whatever Node.js was given comes later and wins.
   process.execve(process.execPath, [
     process.execPath,
-    ...SMALL_HEAP,
+    ...HEAP_FLAGS.get(process.argv[2]),
     ...process.execArgv,
     ...process.argv.slice(1),
   ]);

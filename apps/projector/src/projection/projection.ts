@@ -1,9 +1,10 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Sql } from '#database/database';
 import { type Checkpoint, readCheckpoint } from '#database/read-models/checkpoint';
 import { readStandings } from '#database/read-models/horizon';
-import { type Changes, noChanges } from '#database/read-models/rows';
+import { noChanges } from '#database/read-models/rows';
 import { loadProjected } from '#database/read-models/saved-states';
-import { writeChanges } from '#database/read-models/write-changes';
+import { prepareWrite, type Write } from '#database/read-models/write-changes';
 import type { ClusterStanding } from '#domain/cluster/standing';
 import type { Position, RecordedEvent } from '#domain/events/envelope';
 import { parseStream } from '#domain/events/streams';
@@ -12,7 +13,7 @@ import type { Instant } from '#domain/time';
 import type { EventLog } from '#events/event-log';
 import { Folder } from './folder.js';
 
-const BATCH_EVENTS = 2000;
+const BATCH_EVENTS = 1000;
 
 /** Another projector took over, or a rebuild replaced the read models. Open the projection again. */
 export class CheckpointMoved extends Error {
@@ -78,17 +79,23 @@ export class Projection {
     refreshBefore = 0,
   }: { signal?: AbortSignal; refreshBefore?: Instant } = {}): Promise<void> {
     let writing = Promise.resolve();
-    let reading: Promise<Batch> | null = this.read(this.committed.position);
+    let from = this.committed;
+    let reading: Promise<Batch> | null = this.read(from.position);
     try {
       while (reading) {
         const batch: Batch = await reading;
         const last = batch.events.at(-1);
         const more = last && batch.events.length === BATCH_EVENTS && !signal?.aborted;
         reading = more ? handled(this.read(last.position)) : null;
+        if (!last && from.projectedThrough >= refreshBefore) break;
+        // Lets the queries go out, so that the database works while we fold.
+        if (more) await nextTurn();
         const changes = last ? await this.folder.fold(batch.events) : noChanges();
+        const to = checkpointAfter(from, batch);
+        const write = prepareWrite(this.options.schema, { from, to, changes });
         await writing;
-        if (last || this.committed.projectedThrough < refreshBefore)
-          writing = handled(this.commit(batch, changes));
+        writing = handled(this.commit(write, to, batch.events.length));
+        from = to;
       }
     } finally {
       await writing;
@@ -102,21 +109,22 @@ export class Projection {
     return { events, through: Math.min(startedAt, cut?.recordedAt ?? Infinity) };
   }
 
-  private async commit({ events, through }: Batch, changes: Changes): Promise<void> {
-    const { sql, schema, onCommit } = this.options;
-    const from = this.committed;
-    const lasting = events.findLast(({ stream }) => parseStream(stream).kind !== 'confirmations');
-    const to: Checkpoint = {
-      position: events.at(-1)?.position ?? from.position,
-      anchor: lasting ? { id: lasting.id, stream: lasting.stream, version: lasting.version } : from.anchor,
-      projectedThrough: Math.max(from.projectedThrough, through),
-      rulesVersion: RULES_VERSION,
-      writer: from.writer,
-    };
-    if (!(await writeChanges(sql, schema, { from, to, changes }))) throw new CheckpointMoved();
+  private async commit(write: Write, to: Checkpoint, events: number): Promise<void> {
+    if (!(await write(this.options.sql))) throw new CheckpointMoved();
     this.committed = to;
-    onCommit?.(to, events.length);
+    this.options.onCommit?.(to, events);
   }
+}
+
+function checkpointAfter(from: Checkpoint, { events, through }: Batch): Checkpoint {
+  const lasting = events.findLast(({ stream }) => parseStream(stream).kind !== 'confirmations');
+  return {
+    position: events.at(-1)?.position ?? from.position,
+    anchor: lasting ? { id: lasting.id, stream: lasting.stream, version: lasting.version } : from.anchor,
+    projectedThrough: Math.max(from.projectedThrough, through),
+    rulesVersion: RULES_VERSION,
+    writer: from.writer,
+  };
 }
 
 /** A promise that is awaited only later must not count as unhandled if it rejects first. */

@@ -8,15 +8,14 @@ const IF_MOVED = 'EXISTS (SELECT FROM moved)';
 
 type AnyRow = Record<string, unknown>;
 
-/**
- * Commits rows and checkpoint together, or returns false if the checkpoint is no longer `from`.
- * It is one statement, so that a projector that freezes holds no lock against its successor.
- */
-export async function writeChanges(
-  sql: Sql,
+/** Commits rows and checkpoint together, or gives false if the checkpoint is no longer `from`. */
+export type Write = (sql: Sql) => Promise<boolean>;
+
+/** It is one statement, so that a projector that freezes holds no lock against its successor. */
+export function prepareWrite(
   schema: string,
   { from, to, changes }: { from: Checkpoint; to: Checkpoint; changes: Changes },
-): Promise<boolean> {
+): Write {
   const parameters = new Parameters();
   const move = `UPDATE ${schema}.checkpoint
     SET position = ${parameters.add(to.position, 'text')}, anchor = ${parameters.add(to.anchor && JSON.stringify(to.anchor), 'jsonb')},
@@ -47,8 +46,12 @@ export async function writeChanges(
     if (deleted[table]?.length) writes.push(remove(table, deleted[table]));
   }
   const steps = [`moved AS (${move})`, ...writes.map((write, index) => `write_${index} AS (${write})`)];
-  const moved = await sql.query(`WITH ${steps.join(',\n')} SELECT 1 AS moved FROM moved`, parameters.values);
-  return moved.length === 1;
+  return send(`WITH ${steps.join(',\n')} SELECT 1 AS moved FROM moved`, parameters.values);
+}
+
+/** Apart, so that a write that waits its turn holds no rows. */
+function send(statement: string, values: unknown[]): Write {
+  return async (sql) => (await sql.query(statement, values)).length === 1;
 }
 
 function onConflict(table: Table): string {
