@@ -1,6 +1,7 @@
 // Measures Candor against baselines taken in the same run. The method is in docs/performance.md.
 import { parseArgs } from 'node:util';
 import { startLocalPostgres } from '../test/support/postgres-local.js';
+import { findRealCluster } from './cluster/real-cluster.js';
 import { appends } from './measures/appends.js';
 import { history } from './measures/history.js';
 import { latency } from './measures/latency.js';
@@ -10,7 +11,8 @@ import { throughput } from './measures/throughput.js';
 import { note, printTable } from './support/report.js';
 import { Scope } from './support/scope.js';
 
-const MEASURES = { appends, throughput, history, startup, latency, scale };
+/** The real cluster comes last, as it takes processor time from whatever runs beside it. */
+const MEASURES = { appends, throughput, startup, scale, history, latency };
 const FULL = {
   rounds: 5,
   syncRounds: 3,
@@ -24,9 +26,9 @@ const FULL = {
 const QUICK = {
   rounds: 3,
   syncRounds: 1,
-  deployments: 5000,
-  burstDeployments: 1500,
-  churnSeconds: 1.5,
+  deployments: 3000,
+  burstDeployments: 2000,
+  churnSeconds: 1,
   idleSeconds: 5,
   soakSeconds: 0,
   latencyRounds: 1,
@@ -56,11 +58,17 @@ const results = await Scope.run(async (scope) => {
   for (const signal of ['SIGINT', 'SIGTERM'])
     process.once(signal, () => Scope.closeAll().finally(() => process.exit(130)));
 
+  let found;
+  const realCluster = () => (found ??= findRealCluster(scope));
   const rows = [];
   for (const name of names) {
     note(`Measuring ${name}`);
+    // To save time, it starts beside a measure whose two sides take turns and so suffer alike.
+    if (flags.quick && name === 'history' && names.includes('latency')) realCluster();
     rows.push(
-      ...(await Scope.run((inner) => MEASURES[name]({ scope: inner, postgresUrl: postgres.url, plan }))),
+      ...(await Scope.run((inner) =>
+        MEASURES[name]({ scope: inner, postgresUrl: postgres.url, plan, realCluster }),
+      )),
     );
   }
   return rows;

@@ -1,9 +1,5 @@
-import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
 import {
   KubeConfig,
   KubernetesObjectApi,
@@ -20,21 +16,14 @@ const TARGET = 1 / 50;
 const POLL_MS = 5000;
 const DEPLOYMENTS = 20;
 const GATE = 'candor/bench';
-const TEST_CLUSTER = fileURLToPath(new URL('../../test/cluster/test-cluster', import.meta.url));
 
 /** On a real cluster. A change counts from the instant that a bare watch sees it. */
-export async function latency({ scope, postgresUrl, plan }) {
-  const [kubeconfig, candor] = await Promise.all([findCluster(scope), startCandor(scope, postgresUrl)]);
-  if (!kubeconfig)
-    return [
-      {
-        measure: MEASURE,
-        ratio: null,
-        target: TARGET,
-        met: false,
-        skipped: 'it needs root, or CANDOR_TEST_KUBECONFIG',
-      },
-    ];
+export async function latency({ scope, postgresUrl, plan, realCluster }) {
+  const [{ kubeconfig, missing }, candor] = await Promise.all([
+    realCluster(),
+    startCandor(scope, postgresUrl),
+  ]);
+  if (missing) return [{ measure: MEASURE, ratio: null, target: TARGET, met: false, skipped: missing }];
   const config = new KubeConfig();
   config.loadFromFile(kubeconfig);
   const core = config.makeApiClient(CoreV1Api);
@@ -110,17 +99,6 @@ export async function latency({ scope, postgresUrl, plan }) {
   });
   await candor.verify();
   return [result(MEASURE, rounds, { atMost: TARGET, unit: 'ms' })];
-}
-
-/** The cluster that is given, or else a test cluster of its own. It never takes the user's kubeconfig. */
-async function findCluster(scope) {
-  if (process.env.CANDOR_TEST_KUBECONFIG) return process.env.CANDOR_TEST_KUBECONFIG;
-  if (process.getuid?.() !== 0) return null;
-  const run = (command) => promisify(execFile)(TEST_CLUSTER, [command]);
-  const kubeconfig = `${process.env.TEST_CLUSTER_DIR ?? '/var/tmp/test-cluster'}/state/kubeconfig`;
-  if (!existsSync(kubeconfig)) scope.defer(() => run('down'));
-  await run('up');
-  return kubeconfig;
 }
 
 const isReady = (pod) =>
