@@ -1,6 +1,8 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { unnestRows } from '#database/bulk';
 import { openPostgres } from '#database/connection/open-postgres';
 import type { Database } from '#database/database';
+import { Parameters } from '#database/parameters';
 import { PostgresLog } from '#events/postgres/postgres-log';
 import { startCuttableProxy } from '../../support/cuttable-proxy.js';
 import { eventually } from '../../support/eventually.js';
@@ -179,6 +181,26 @@ describeWithPostgres('PostgreSQL', () => {
     }
     // A hint with no sender stands for those that were lost meanwhile.
     expect(senders.slice(senders.indexOf('before'), senders.indexOf('after'))).toContain(undefined);
+  });
+
+  it('compiles no query', async () => {
+    expect(await database.query('SHOW jit')).toEqual([{ jit: 'off' }]);
+  });
+
+  it.each([
+    ['text', ['plain', 'a "quote", a \\ and {braces}', 'NULL']],
+    ['text', ['two\nlines', 'one']],
+    ['text', ['']],
+    ['text', [null, 'NULL']],
+    ['text', [null]],
+    ['bigint', [1_900_000_000_000, null, -1]],
+    ['boolean', [true, null, false]],
+    ['integer', []],
+  ])('takes a column of %s in bulk unchanged: %j', async (type, values) => {
+    const parameters = new Parameters();
+    const rows = values.map((value) => ({ value }));
+    const from = unnestRows({ value: type }, rows, parameters);
+    expect(await database.query(`SELECT * FROM ${from}`, parameters.values)).toEqual(rows);
   });
 
   describeWithPgBouncer('behind PgBouncer', () => {
