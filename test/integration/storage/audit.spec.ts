@@ -196,6 +196,29 @@ describeWithPostgres('an imported installation', () => {
       );
     });
 
+    it.concurrent('prints times that give the same status back', async () => {
+      const [, at] = /^(\S+) .* BUILD_FAILED /m.exec(await history(BUILT));
+      const { stdout } = await server.cli(['status', BUILT, '--at', at, '--json']);
+      expect(JSON.parse(stdout)).toMatchObject({ phase: 'FAILED', reason: 'BUILD_FAILED' });
+    });
+
+    it.concurrent.each([
+      ['history prod/shop/wbe --events', 'no deployment prod/shop/wbe is known. Did you mean prod/shop/web?'],
+      ['history --events --cluster prdo', 'no event names the cluster prdo'],
+      ['history --events --stack chekout --csv', 'no event names the stack chekout'],
+      [
+        'status prod/shop/web --at 2020-01-01T00:00:00Z',
+        'not known at 2020-01-01T00:00:00Z. Its history begins',
+      ],
+      [`status prod/shop/gone --at ${end}`, 'prod/shop/gone was removed by'],
+    ])('says why there is nothing for: %s', async (command, message) => {
+      expect(await server.cli(command.split(' '))).toEqual({
+        code: 2,
+        stdout: '',
+        stderr: expect.stringContaining(message),
+      });
+    });
+
     it.concurrent('prints one revision as JSON', async () => {
       const transitions = JSON.parse(await history(BUILT, '--revision', '1', '--json'));
       expect(

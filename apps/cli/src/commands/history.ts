@@ -11,7 +11,7 @@ import { integerArgument, repeatedArgument, textArgument, timeArgument } from '.
 import { connect, type ServerOptions, withServerOptions } from '../shell/connect.js';
 import { usageError } from '../shell/failure.js';
 import { addExamples } from '../shell/help.js';
-import { checkId, unknownDeployment } from '../status/near-matches.js';
+import { checkId, didYouMean, unknownDeployment } from '../status/near-matches.js';
 
 const TABLE_LIMIT_ROWS = 200;
 const EVENT_FILTERS = ['stack', 'cluster', 'type', 'actor', 'correlationId', 'refused'] as const;
@@ -65,14 +65,12 @@ async function history(id: string | undefined, options: HistoryOptions): Promise
   const { from = -Infinity, to = Infinity } = options;
   if (from > to) throw usageError('--from is later than --to');
   const client = connect(options);
-  if (id !== undefined) await checkId(client, id);
+  if (id !== undefined) await checkDeployment(client, id);
   if (options.events) return showEvents(client, id, options);
   if (id === undefined) throw usageError('name a deployment, or add --events to query the whole audit trail');
   const stray = EVENT_FILTERS.find((name) => options[name] !== undefined);
   if (stray) throw usageError(`--${stray.replace('Id', '-id')} needs --events`);
 
-  const [known] = await collect(client.statusHistory(id, { limit: 1 }));
-  if (!known) throw await unknownDeployment(client, id);
   const wanted = (time: string, revision: number): boolean =>
     Date.parse(time) >= from && Date.parse(time) <= to && revision === (options.revision ?? revision);
   if (options.revisions) {
@@ -89,17 +87,33 @@ async function history(id: string | undefined, options: HistoryOptions): Promise
   );
 }
 
-function showEvents(
+async function showEvents(
   client: CandorClient,
   deploymentId: string | undefined,
   options: HistoryOptions,
 ): Promise<void> {
   const { stack, cluster, type, actor, correlationId, refused, revision } = options;
+  await checkSubjects(client, { stack, cluster });
   const [from, to] = [options.from, options.to].map((at) =>
     at === undefined ? at : new Date(at).toISOString(),
   );
   const filter = { deploymentId, stack, cluster, type, actor, correlationId, refused, revision, from, to };
   return show(EVENTS, (newestFirst) => client.events(filter, { newestFirst }), options);
+}
+
+async function checkDeployment(client: CandorClient, id: string): Promise<void> {
+  await checkId(client, id);
+  const [known] = await collect(client.statusHistory(id, { limit: 1 }));
+  if (!known) throw await unknownDeployment(client, id);
+}
+
+/** A typing mistake must not read as "it never happened". */
+async function checkSubjects(client: CandorClient, { stack, cluster }: EventFilter): Promise<void> {
+  const isUnheardOf = async (filter: EventFilter): Promise<boolean> =>
+    (await collect(client.events(filter, { limit: 1 }))).length === 0;
+  if (cluster && (await isUnheardOf({ cluster }))) throw usageError(`no event names the cluster ${cluster}.`);
+  if (stack && (await isUnheardOf({ stack })))
+    throw usageError(`no event names the stack ${stack}.${await didYouMean(client, 'stack', stack)}`);
 }
 
 async function show<Item>(

@@ -81,16 +81,22 @@ async function status(id: string | undefined, options: StatusOptions): Promise<v
   print([...statusTable(statuses, Date.now()), '', phaseSummary(statuses)].join('\n'));
 }
 
+async function whyAbsent(client: CandorClient, id: string, at: StatusOptions['at']): Promise<Error> {
+  const [first] = await collect(client.statusHistory(id, { limit: 1, newestFirst: false }));
+  if (!first) return unknownDeployment(client, id);
+  if (at !== undefined && at < Date.parse(first.at))
+    return usageError(`${id} was not known at ${formatTime(at)}. Its history begins at ${first.at}.`);
+  const when = at === undefined ? '' : ` by ${formatTime(at)}`;
+  return usageError(`${id} was removed${when}. Its past is in "candor history ${id}".`);
+}
+
 async function showOne(
   client: CandorClient,
   id: string,
   { at, pods: withPods, json }: StatusOptions,
 ): Promise<void> {
   const found = await client.deploymentStatus(id, { at: at === undefined ? undefined : new Date(at) });
-  if (!found && at === undefined && (await collect(client.revisions(id, { limit: 1 }))).length > 0) {
-    throw usageError(`${id} was removed. Its past is in "candor history ${id}".`);
-  }
-  if (!found) throw await unknownDeployment(client, id, at === undefined ? '' : ` as of ${formatTime(at)}`);
+  if (!found) throw await whyAbsent(client, id, at);
   const pods = withPods ? await collect(client.podStatuses({ deploymentId: id })) : undefined;
   if (json) return printJson({ ...found, pods });
   const now = at ?? Date.now();

@@ -28,7 +28,8 @@ function columns<Field extends string>(...fields: Field[]): Layout<Record<Field,
 
 export const TRANSITIONS: Layout<StatusTransition> = {
   table: {
-    TIME: ({ at }) => formatTime(at),
+    // To the millisecond: a rounded time, given to `--at`, would show the status before this one.
+    TIME: ({ at }) => at,
     REVISION: ({ revision }) => revision,
     PHASE: ({ phase, removed }) => (removed ? 'removed' : { text: phase, colour: stateColour(phase) }),
     HEALTH: ({ health }) => ({ text: health, colour: stateColour(health) }),
@@ -47,7 +48,7 @@ export const TRANSITIONS: Layout<StatusTransition> = {
 
 export const EVENTS: Layout<AuditEvent> = {
   table: {
-    TIME: ({ recordedAt }) => formatTime(recordedAt),
+    TIME: ({ recordedAt }) => recordedAt,
     SUBJECT: ({ deploymentId, cluster }) => deploymentId ?? cluster,
     REVISION: ({ revision }) => revision,
     TYPE: ({ type }) => type,

@@ -31,11 +31,8 @@ export async function didYouMean(
   return matches.length === 0 ? '' : ` Did you mean ${matches.join(' or ')}?`;
 }
 
-export async function unknownDeployment(client: CandorClient, id: string, when = ''): Promise<CandorError> {
-  return new CandorError(
-    'NOT_FOUND',
-    `no deployment ${id} is known${when}.${await didYouMean(client, 'id', id)}`,
-  );
+export async function unknownDeployment(client: CandorClient, id: string): Promise<CandorError> {
+  return new CandorError('NOT_FOUND', `no deployment ${id} is known.${await didYouMean(client, 'id', id)}`);
 }
 
 /** Adds near matches to the server's refusal of a deployment that it does not know. */
