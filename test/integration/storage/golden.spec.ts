@@ -44,6 +44,13 @@ describe.each(versions)('what release %s wrote', (version) => {
     expect(stdout).not.toMatch(/prod\/shop\/api|edge|1970/);
   });
 
+  it.concurrent('warns of an instant that is later than the export', async () => {
+    expect(await replay('--at', '2100-01-01T00:00:00Z')).toMatchObject({
+      code: 0,
+      stderr: expect.stringMatching(/The export was made at \S+, before --at/),
+    });
+  });
+
   it.concurrent('says so when a deployment is not in the export', async () => {
     expect(await replay('--deployment', 'prod/shop/nothing')).toMatchObject({
       code: 2,

@@ -19,6 +19,7 @@ import { GOLDEN_EXPORT, importInto, readVerdicts } from '../../support/golden.js
 import { newEvents } from '../../support/log-contract.js';
 import { createTestDatabase, describeWithPostgres } from '../../support/postgres.js';
 import { scratchFolder } from '../../support/scratch.js';
+import { runCandor } from '../../support/server.js';
 
 const WEB = 'prod/shop/web';
 const scratch = scratchFolder();
@@ -28,7 +29,7 @@ async function emptyStore() {
   const { url, drop } = await createTestDatabase();
   const store = await openStore({ databaseUrl: url, dataDir: '' });
   cleanUps.push(() => store.close().then(drop));
-  return store;
+  return { ...store, url };
 }
 
 async function filledStore(path?: string) {
@@ -127,9 +128,24 @@ describeWithPostgres('a log that is not the one the read models were built from'
     await expect(startProjecting(store)).rejects.toThrow(/restored or replaced.*candor rebuild/);
     await store.log.append({ stream: 'system-test', expectedVersion: 0, events: newEvents(500) });
     await expect(startProjecting(store)).rejects.toThrow(/restored or replaced/);
+    await expect(exportTo(store, 'mixed')).rejects.toThrow(/not the one.*nothing was exported/);
 
     expect(await rebuild(store)).toMatchObject({ deployments: 2 });
     await expect(startProjecting(store)).resolves.toBeUndefined();
+  });
+
+  it('is neither exported nor folded when CANDOR_EVENTSTORE_URL was forgotten', async () => {
+    const store = await onEventStore(await emptyStore());
+    await importInto(store);
+    const verdicts = await readVerdicts(store);
+    for (const args of [['log', 'export', '-'], ['rebuild']]) {
+      expect(await runCandor(args, { CANDOR_DATABASE_URL: store.url })).toEqual({
+        code: 2,
+        stdout: '',
+        stderr: expect.stringMatching(/The log holds no events.*CANDOR_EVENTSTORE_URL/),
+      });
+    }
+    expect(await readVerdicts(store)).toEqual(verdicts);
   });
 
   it('is mended by importing, which goes on from where an earlier import stopped', async () => {
@@ -205,6 +221,15 @@ describeWithPostgres('verifying', () => {
     const store = await filledStore();
     await store.database.query(damage);
     expect(await problemsOf(store)).toContainEqual(expect.stringMatching(problem));
+  });
+
+  it('finds a damaged event in an export too', async () => {
+    const store = await filledStore();
+    await store.database.query(`UPDATE events SET data = '{' WHERE ${web} AND version = 2`);
+    expect(await runCandor(['log', 'verify', await exportTo(store, 'damaged')])).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/^DAMAGED_EVENT +deployment-prod\/shop\/web version 2 cannot be read/),
+    });
   });
 
   it('finds read models that differ, which a rebuild mends', async () => {

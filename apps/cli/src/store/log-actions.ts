@@ -1,4 +1,5 @@
 import type { ArchiveFile, ArchiveSummary } from '#projector/archive/read-archive';
+import type { Verification } from '#projector/archive/verify-log';
 import { note, oneLine, print, printJson } from '../output/print.js';
 import { EXIT } from '../shell/exit-codes.js';
 import { usageError } from '../shell/failure.js';
@@ -14,8 +15,12 @@ interface Options {
   withOperational?: boolean;
 }
 
+/** With what to say if there is no problem. */
+type Verdict = Verification & { whole: string };
+
 const listTables = (counts: Record<string, number>): string =>
   Object.entries(counts)
+    .filter(([, rows]) => rows > 0)
     .map(([table, rows]) => `${table} (${counted(rows, 'row')})`)
     .join(', ');
 
@@ -34,11 +39,9 @@ export async function exportAction(path: string, { json, withOperational = false
   say(
     `Exported ${counted(result.events, 'event')} and the status history${path === '-' ? '' : ` to ${oneLine(path)}`}.`,
   );
-  say(
-    withOperational
-      ? `Also in it: ${listTables(result.included)}. These hold secrets, so keep it safe.`
-      : `Left out: ${listTables(result.leftOut)}. Add --with-operational to take them along.`,
-  );
+  const [included, leftOut] = [result.included, result.leftOut].map(listTables);
+  if (included) say(`Also in it: ${included}. These hold secrets, so keep it safe.`);
+  if (leftOut) say(`Left out: ${leftOut}. Add --with-operational to take them along.`);
 }
 
 async function check(file: ArchiveFile): Promise<ArchiveSummary> {
@@ -62,30 +65,36 @@ export function importAction(path: string, { json }: Options): Promise<void> {
     noteUnfoldable(unfoldable);
     print(`Imported ${counted(events, 'event')}, with ${counted(deployments, 'deployment')}.`);
     if (header.leftOut.length > 0) print(`The export had left out: ${oneLine(header.leftOut.join(', '))}.`);
+    if (header.leftOut.includes('tokens')) print('Agents, workers and people need new tokens.');
   });
 }
 
-export async function verifyAction(path: string | undefined, { json }: Options): Promise<void> {
-  if (path !== undefined) {
-    const { events, header } = await withArchive(path, check);
-    if (json) return printJson({ events, problems: [] });
-    return print(`The export is whole: ${counted(events, 'event')}, made at ${header.exportedAt}.`);
-  }
+async function verifyFile(path: string): Promise<Verdict> {
+  const { events, problems, header } = await withArchive(path, check);
+  const whole = `The export is whole: ${counted(events, 'event')}, made at ${header.exportedAt}.`;
+  return { events, problems, whole };
+}
+
+async function verifyConfiguredStore(): Promise<Verdict> {
   const { verifyStore } = await import('#projector/archive/verify-log');
   const { events, problems } = await withStore((store) =>
     withProgress('Verifying', (onProgress) => verifyStore(store, { onProgress })),
   );
+  const whole = `The log is whole (${counted(events, 'event')}), and the read models equal a fresh fold.`;
+  return { events, problems, whole };
+}
+
+export async function verifyAction(path: string | undefined, { json }: Options): Promise<void> {
+  const { events, problems, whole } = await (path === undefined ? verifyConfiguredStore() : verifyFile(path));
   if (problems.length > 0) process.exitCode = EXIT.failed;
   if (json) return printJson({ events, problems });
-  if (problems.length === 0) {
-    return print(`The log is whole (${counted(events, 'event')}), and the read models equal a fresh fold.`);
-  }
+  if (problems.length === 0) return print(whole);
   for (const { kind, message } of problems.slice(0, MAX_PROBLEMS_SHOWN))
     print(`${kind}  ${oneLine(message)}`);
   const fix = problems.some(({ kind }) => kind === 'GAP' || kind === 'DAMAGED_EVENT')
     ? 'Only a backup can bring back lost or damaged events.'
     : problems.some(({ kind }) => kind === 'READ_MODEL')
-      ? 'The log is whole. To mend the read models, run: candor rebuild'
+      ? 'To mend the read models, run: candor rebuild'
       : 'The log is whole, but this release cannot fold all of it.';
   print(`Found ${counted(problems.length, 'problem')} in ${counted(events, 'event')}. ${fix}`);
 }

@@ -3,6 +3,7 @@ import { parseDeploymentId } from '#domain/identifiers';
 import { presentedJson } from '#domain/status/present';
 import { RULES_VERSION } from '#domain/status/rules-version';
 import type { Instant } from '#domain/time';
+import type { Header } from '#projector/archive/format';
 import type { ArchiveFile } from '#projector/archive/read-archive';
 import type { Replay, ReplayStep } from '#projector/archive/replay';
 import type { DeploymentStatus } from '#sdk/types';
@@ -20,14 +21,17 @@ interface ReplayOptions {
 
 const iso = (at: Instant): string => new Date(at).toISOString();
 
-async function* stepsOf(file: ArchiveFile, replay: Replay): AsyncGenerator<ReplayStep> {
+function noteLimits({ rulesVersion, exportedAt }: Header, at: Instant | undefined): void {
+  if (rulesVersion !== RULES_VERSION)
+    note(`The export was made under rules version ${rulesVersion}, and is replayed under ${RULES_VERSION}.`);
+  if (at !== undefined && at > Date.parse(exportedAt))
+    note(`The export was made at ${exportedAt}, before --at. Users may have seen something else by then.`);
+}
+
+async function* stepsOf(file: ArchiveFile, replay: Replay, at?: Instant): AsyncGenerator<ReplayStep> {
   const { readArchive } = await import('#projector/archive/read-archive');
   for await (const item of readArchive(file)) {
-    if ('header' in item && item.header.rulesVersion !== RULES_VERSION) {
-      note(
-        `The export was made under rules version ${item.header.rulesVersion}, and is replayed under ${RULES_VERSION}.`,
-      );
-    }
+    if ('header' in item) noteLimits(item.header, at);
     const step = 'event' in item ? replay.fold(item.event) : null;
     if (step) yield step;
   }
@@ -57,7 +61,7 @@ export function replayAction(path: string, options: ReplayOptions): Promise<void
     // Steps are printed as they are folded, and must not be followed by a refusal of the file.
     if (step) await checkArchive(file);
     const replay = new Replay(options);
-    const steps = stepsOf(file, replay);
+    const steps = stepsOf(file, replay, options.at);
     if (step && json) await printJsonArray(asJson(steps));
     else for await (const each of steps) if (step) await printPaced(formatStep(each));
 

@@ -7,7 +7,10 @@ import { usageError } from '../shell/failure.js';
 export const STORE_HELP =
   'It works on the store that CANDOR_DATABASE_URL, CANDOR_EVENTSTORE_URL and CANDOR_DATA_DIR name, and needs no server.';
 
-/** Opens the store that a server would, by the same settings. Only an import may make a new data folder. */
+/**
+ * Opens the store that a server would, by the same settings. Only an import may find it empty: a server appends
+ * as it starts, so an empty log means a wrong setting, and its export would pass for a backup.
+ */
 export async function withStore<T>(work: (store: Store) => Promise<T>, { create = false } = {}): Promise<T> {
   const settings = readSettings(process.env);
   if (!create && !settings.databaseUrl && !existsSync(join(settings.dataDir, 'postgres'))) {
@@ -18,6 +21,11 @@ export async function withStore<T>(work: (store: Store) => Promise<T>, { create 
   const { openStore } = await import('#host/store');
   const store = await openStore(settings);
   try {
+    if (!create && (await store.log.head()) === null) {
+      throw usageError(
+        'The log holds no events. Set CANDOR_DATABASE_URL, CANDOR_EVENTSTORE_URL and CANDOR_DATA_DIR as for the server.',
+      );
+    }
     return await work(store);
   } finally {
     await store.close();

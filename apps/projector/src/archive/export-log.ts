@@ -6,6 +6,7 @@ import { UNREADABLE_EVENT } from '#events/codec/event-codec';
 import type { EventLog } from '#events/event-log';
 import { logWithin } from '#host/store';
 import { VERSION } from '#host/version';
+import { isSameLog } from '../rebuild/same-log.js';
 import type { Storage } from '../rebuild/side-projection.js';
 import { findCheckpoint } from '../rebuild/side-schema.js';
 import { LIVE_TELLING } from '../rebuild/told-history.js';
@@ -46,10 +47,19 @@ export interface ExportResult {
   leftOut: Record<string, number>;
 }
 
+const anotherLog = (): CandorError =>
+  new CandorError(
+    'CONFLICT',
+    'The log is not the one that the status history was built from, so nothing was exported. ' +
+      'Check CANDOR_EVENTSTORE_URL. If this is the right log, stop the servers and run: candor rebuild',
+  );
+
 /** Servers may go on writing meanwhile: the database is read at one instant. */
 export function exportLog({ database, log }: Storage, options: ExportOptions): Promise<ExportResult> {
   return database.transaction(
     async (sql) => {
+      const checkpoint = await findCheckpoint(sql, LIVE_SCHEMA);
+      if (checkpoint && !(await isSameLog(logWithin(sql, log), checkpoint))) throw anotherLog();
       const operational = (await movableTables(sql)).filter(({ name }) => !isTold(name));
       const result: ExportResult = { events: 0, unreadable: 0, included: {}, leftOut: {} };
       const counts = options.withOperational ? result.included : result.leftOut;
@@ -59,7 +69,7 @@ export function exportLog({ database, log }: Storage, options: ExportOptions): P
         format: FORMAT,
         formatVersion: FORMAT_VERSION,
         candorVersion: VERSION,
-        rulesVersion: (await findCheckpoint(sql, LIVE_SCHEMA))?.rulesVersion ?? RULES_VERSION,
+        rulesVersion: checkpoint?.rulesVersion ?? RULES_VERSION,
         exportedAt: new Date().toISOString(),
         leftOut: Object.keys(result.leftOut),
       };

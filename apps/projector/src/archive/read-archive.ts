@@ -15,6 +15,7 @@ import {
   type RowEntry,
 } from './format.js';
 import { readLines, UnreadableBytes } from './lines.js';
+import { damageIn, type Problem } from './problems.js';
 import { StreamOrder } from './stream-order.js';
 
 export interface ArchiveFile {
@@ -140,6 +141,8 @@ export async function* readEvents(file: ArchiveFile): AsyncGenerator<RecordedEve
 export interface ArchiveSummary {
   header: Header;
   events: number;
+  /** Events that were damaged already in the store that they came from. */
+  problems: Problem[];
   tables: Map<string, { rows: number; columns: string[] }>;
 }
 
@@ -150,11 +153,13 @@ export async function checkArchive(
 ): Promise<ArchiveSummary> {
   let header: Header | undefined;
   let events = 0;
+  const problems: Problem[] = [];
   const tables: ArchiveSummary['tables'] = new Map();
   for await (const item of readArchive(file)) {
     if ('header' in item) header = item.header;
     else if ('event' in item) {
       events++;
+      problems.push(...damageIn(item.event));
       onProgress?.(events);
     } else {
       const table = tables.get(item.table) ?? { rows: 0, columns: Object.keys(item.row) };
@@ -163,5 +168,5 @@ export async function checkArchive(
     }
   }
   if (!header) throw new Error('An export was read without its header');
-  return { header, events, tables };
+  return { header, events, problems, tables };
 }

@@ -1,17 +1,12 @@
-import { UNREADABLE_EVENT, type UnreadableData } from '#events/codec/event-codec';
 import { toCount } from '#events/counted-position';
 import type { EventLog } from '#events/event-log';
 import { PostgresLog } from '#events/postgres/postgres-log';
 import { logWithin } from '#host/store';
 import { differingTables, type FreshFold, withFreshFold } from '../rebuild/fresh-fold.js';
 import type { FoldOptions, Storage } from '../rebuild/side-projection.js';
+import { damageIn, type Problem } from './problems.js';
 import { readLog } from './read-log.js';
 import { StreamOrder } from './stream-order.js';
-
-export interface Problem {
-  kind: 'GAP' | 'DAMAGED_EVENT' | 'UNFOLDABLE_EVENT' | 'READ_MODEL';
-  message: string;
-}
 
 export interface Verification {
   events: number;
@@ -20,7 +15,7 @@ export interface Verification {
 
 const MISMATCHES = {
   RULES: 'The read models were built under other rules than those of this release',
-  LOG: 'The read models were not built from this log: it was restored or replaced, or has lost its last events',
+  LOG: 'The read models were not built from this log: it was restored or replaced, or has lost its last events. Check CANDOR_EVENTSTORE_URL before a rebuild',
 };
 
 /** Safe beside running servers. It changes neither the log nor the live read models. */
@@ -39,10 +34,7 @@ async function verifyEvents(log: EventLog): Promise<Verification> {
     events++;
     const gap = order.follow(event);
     if (gap) problems.push({ kind: 'GAP', message: gap });
-    if (event.type === UNREADABLE_EVENT) {
-      const message = `${event.stream} version ${event.version} cannot be read: ${(event.data as UnreadableData).problem}`;
-      problems.push({ kind: 'DAMAGED_EVENT', message });
-    }
+    problems.push(...damageIn(event));
   }
   for (const message of order.finish()) problems.push({ kind: 'GAP', message });
 
