@@ -7,15 +7,25 @@ import { pause } from '#host/wakeup';
 
 const SWEEP_EVERY_MS = 250;
 const PAGE_DEPLOYMENTS = 2000;
+const STEP_DEPLOYMENTS = 40;
 
 /** Turns the passing of time into events. The read models only say where to look: each stream's true state decides. */
 export async function sweep(host: Host, signal: AbortSignal): Promise<void> {
   let after = '';
   while (!signal.aborted) {
     const ids = await dueDeployments(host.database, Date.now(), { after, limit: PAGE_DEPLOYMENTS });
-    if (ids.length > 0) await decideDue(host, ids);
+    await decideInSteps(host, ids, signal);
     after = ids.length === PAGE_DEPLOYMENTS ? (ids.at(-1) ?? '') : '';
     if (after === '') await pause(SWEEP_EVERY_MS, signal);
+  }
+}
+
+/** One confirmation can make thousands due. Taking half the time at most lets live evidence through between them. */
+async function decideInSteps(host: Host, ids: string[], signal: AbortSignal): Promise<void> {
+  for (let start = 0; start < ids.length && !signal.aborted; start += STEP_DEPLOYMENTS) {
+    const startedAt = performance.now();
+    await decideDue(host, ids.slice(start, start + STEP_DEPLOYMENTS));
+    await pause(performance.now() - startedAt, signal);
   }
 }
 
