@@ -116,7 +116,7 @@ export async function startCandor(scope, postgresUrl) {
 
     async projected() {
       const head = (await pool.query('SELECT position FROM log_head')).rows[0].position;
-      await until(async () => (await candor.checkpoint('read_models')) >= head, 10);
+      await until(async () => (await candor.checkpoint('read_models')) >= head);
     },
     checkpoint: async (schema) =>
       toCount((await pool.query(`SELECT position FROM ${schema}.checkpoint`)).rows[0].position),

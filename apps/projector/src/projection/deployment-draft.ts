@@ -19,7 +19,7 @@ const LAPSE_STEP = -1;
 
 /** One deployment during one batch: it folds events, and remembers which rows they touched. */
 export class DeploymentDraft {
-  private readonly isNew: boolean;
+  readonly isNew: boolean;
   private readonly statusBefore: Status | null;
   private readonly pods = new Set<string>();
   private readonly revisions = new Set<number>();

@@ -56,6 +56,8 @@ export class Folder {
     for (const draft of drafts.values()) {
       draft.finish(tallies);
       this.lastBatch.set(draft.id, draft.deployment);
+      // A first sync brings thousands that will lie still, and they would only push out the busy ones.
+      if (draft.isNew) continue;
       // Setting it anew makes the cache weigh it again.
       this.cache.delete(draft.id);
       this.cache.set(draft.id, draft.deployment);
