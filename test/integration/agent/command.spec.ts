@@ -95,7 +95,7 @@ describe('candor agent', () => {
     const agent = await agentOf('private', { from: dump, args: ['--no-diagnostics'] });
     await until(id, { phase: 'RUNNING' });
     const ignored = await ask();
-    const { observedAt } = await until(id, { phase: 'RUNNING' });
+    const { observedAt } = await until(id, { phase: 'RUNNING', observedAt: expect.any(String) });
     await until(id, { phase: 'RUNNING', observedAt: expect.not.stringMatching(observedAt) });
     expect(['PENDING', 'EXPIRED']).toContain(await stateOf(ignored));
 
