@@ -265,7 +265,7 @@ export type DeploymentStatus = {
   namespace: Scalars['String']['output'];
   nextAction?: Maybe<Scalars['String']['output']>;
   nextActionOwner?: Maybe<Owner>;
-  /** The instant through which the cluster's evidence is proven current. */
+  /** The instant through which the cluster's evidence is proven current. Null before its first confirmation. */
   observedAt?: Maybe<Scalars['DateTime']['output']>;
   operator?: Maybe<OperatorDetail>;
   phase: Phase;
