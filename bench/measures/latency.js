@@ -33,6 +33,7 @@ export async function latency({ scope, postgresUrl, plan, realCluster }) {
   for (let index = 0; index < DEPLOYMENTS; index += 1)
     await KubernetesObjectApi.makeApiClient(config).create(gated(namespace, `app-${index}`));
 
+  const sightings = { watch: [], poll: [], candor: await candor.watch() };
   candor.run('agent', '--cluster', 'real', '--kubeconfig', kubeconfig, '--namespace', namespace);
   const listPods = async () => (await core.listNamespacedPod({ namespace })).items;
   await until(
@@ -40,20 +41,21 @@ export async function latency({ scope, postgresUrl, plan, realCluster }) {
       (await listPods()).filter(({ status }) => status.containerStatuses?.[0].ready).length === DEPLOYMENTS,
     250,
   );
+  await until(() => new Set(sightings.candor.map(({ id }) => id)).size === DEPLOYMENTS);
   const names = (await listPods()).map(({ metadata }) => metadata.name);
 
-  const sightings = { watch: [], poll: [] };
   const record = (list, pod) =>
     list.push({
       id: `real/${namespace}/${pod.metadata.labels.app}`,
       podsReady: Number(isReady(pod)),
       at: nowMs(),
     });
+  let watchEnd;
   const watch = await new Watch(config).watch(
     `/api/v1/namespaces/${namespace}/pods`,
     {},
     (_, pod) => record(sightings.watch, pod),
-    () => undefined,
+    (error) => (watchEnd = error ?? 'the server ended it'),
   );
   scope.defer(() => watch.abort());
   const poller = setInterval(
@@ -61,7 +63,6 @@ export async function latency({ scope, postgresUrl, plan, realCluster }) {
     POLL_MS,
   );
   scope.defer(() => clearInterval(poller));
-  sightings.candor = await candor.watch();
 
   let ready = false;
   async function flipAll() {
@@ -82,7 +83,13 @@ export async function latency({ scope, postgresUrl, plan, realCluster }) {
           .toReversed()
           .map(({ id, at }) => [id, at]),
       );
-    await until(() => Object.values(sightings).every((list) => firstSeen(list).size === DEPLOYMENTS));
+    const giveUpAt = nowMs() + 4 * POLL_MS;
+    await until(() => {
+      const behind = Object.keys(sightings).filter((name) => firstSeen(sightings[name]).size < DEPLOYMENTS);
+      if (watchEnd) throw new Error(`The bare watch failed: ${watchEnd}`);
+      if (nowMs() > giveUpAt) throw new Error(`A change was missed by: ${behind.join(', ')}`);
+      return behind.length === 0;
+    });
     const [watched, polled, pushed] = [sightings.watch, sightings.poll, sightings.candor].map(firstSeen);
     return [...watched].map(([id, at]) => [pushed.get(id) - at, polled.get(id) - at]);
   }

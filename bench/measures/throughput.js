@@ -42,6 +42,8 @@ export async function throughput({ scope, postgresUrl, plan }) {
     const upsertMs = await elapsedMs(() =>
       inLanes(1, batchesOf(rows, BATCH_ROWS), (batch) => upsertBatch(pool, batch)),
     );
+    // Autovacuum would otherwise work through the baselines' rows while the projector is timed.
+    await pool.query('DROP TABLE raw_events, raw_rows');
 
     const catchUpMs = await elapsedMs(() => (projector.child.kill('SIGCONT'), candor.projected()));
     const perSecond = (ms) => (events.length * 1000) / ms;

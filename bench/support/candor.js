@@ -8,7 +8,7 @@ import { createClient } from 'graphql-ws';
 import pg from 'pg';
 import { toCount } from '#events/counted-position';
 import { PostgresLog } from '#events/postgres/postgres-log';
-import { nowMs } from './report.js';
+import { note, nowMs } from './report.js';
 
 pg.types.setTypeParser(pg.types.builtins.INT8, Number);
 
@@ -109,7 +109,14 @@ export async function startCandor(scope, postgresUrl) {
       const changes = Object.assign([], { close });
       const next = ({ data }) => onChange(changes[changes.push({ ...data.s, at: nowMs() }) - 1]);
       const query = 'subscription { s: deploymentStatusChanged { id podsReady phase message } }';
-      client.subscribe({ query }, { next, error: () => undefined, complete: () => undefined });
+      client.subscribe(
+        { query },
+        {
+          next,
+          error: (error) => note(`The subscription failed: ${JSON.stringify(error)}`),
+          complete: () => undefined,
+        },
+      );
       await client.iterate({ query: '{ server { time } }' }).next();
       return changes;
     },

@@ -1,7 +1,7 @@
 // The baselines: the same rows, written with `pg` alone.
 
 export async function createRawEvents(pool) {
-  await pool.query(`DROP TABLE IF EXISTS raw_events; CREATE TABLE raw_events (LIKE events INCLUDING ALL);
+  await pool.query(`CREATE TABLE raw_events (LIKE events INCLUDING ALL);
     ALTER TABLE raw_events ALTER position ADD GENERATED ALWAYS AS IDENTITY`);
 }
 
@@ -39,7 +39,7 @@ export function insertBatch(pool, events) {
 
 export async function createRawRows(pool) {
   await pool.query(
-    'DROP TABLE IF EXISTS raw_rows; CREATE TABLE raw_rows (id text PRIMARY KEY, seen_at bigint NOT NULL, data text NOT NULL)',
+    'CREATE TABLE raw_rows (id text PRIMARY KEY, seen_at bigint NOT NULL, data text NOT NULL)',
   );
 }
 
