@@ -6,13 +6,15 @@ import { hasPostgres } from '../support/postgres.js';
 import { startServer, type ServerOptions, type TestServer } from '../support/server.js';
 
 const QUICK_VERDICTS = { CANDOR_DEADLINE_SETTLE: '3s', CANDOR_DEADLINE_RESTARTS: '2' };
+/** However slowly an agent restarts, its cluster does not fall silent. */
+const PATIENT = { CANDOR_STALE_AFTER: '10m' };
 const STALE_AFTER_MS = 5000;
 const RUNNING = { phase: 'RUNNING', health: 'HEALTHY', podsReady: 2 };
 
 describeWithCluster('the agent on a real cluster', () => {
   const cleanups: (() => unknown)[] = [];
   let server: TestServer;
-  beforeAll(async () => void (server = await serverWith({ env: QUICK_VERDICTS })));
+  beforeAll(async () => void (server = await serverWith({ env: { ...QUICK_VERDICTS, ...PATIENT } })));
   afterAll(async () => {
     for (const cleanup of cleanups.reverse()) await cleanup();
   });
