@@ -12,7 +12,7 @@ import { note, printTable } from './support/report.js';
 import { Scope } from './support/scope.js';
 
 /** The real cluster comes last, as it takes processor time from whatever runs beside it. */
-const MEASURES = { appends, throughput, startup, scale, history, latency };
+const MEASURES = { appends, throughput, scale, history, startup, latency };
 const FULL = {
   rounds: 5,
   syncRounds: 3,
@@ -27,7 +27,7 @@ const QUICK = {
   rounds: 3,
   syncRounds: 1,
   deployments: 3000,
-  burstDeployments: 2000,
+  burstDeployments: 1200,
   churnSeconds: 1,
   idleSeconds: 5,
   soakSeconds: 0,
@@ -42,7 +42,8 @@ const { values: flags } = parseArgs({
     set: { type: 'string', multiple: true },
   },
 });
-const names = flags.only?.split(',') ?? Object.keys(MEASURES);
+const usual = Object.keys(MEASURES).filter((name) => !(flags.quick && name === 'history'));
+const names = flags.only?.split(',') ?? usual;
 const plan = { ...(flags.quick ? QUICK : FULL) };
 for (const [name, value] of (flags.set ?? []).map((pair) => pair.split('='))) {
   if (!(name in plan) || !(Number(value) >= 0))
@@ -64,7 +65,7 @@ const results = await Scope.run(async (scope) => {
   for (const name of names) {
     note(`Measuring ${name}`);
     // To save time, it starts beside a measure whose two sides take turns and so suffer alike.
-    if (flags.quick && name === 'history' && names.includes('latency')) realCluster();
+    if (flags.quick && name === 'startup' && names.includes('latency')) realCluster();
     rows.push(
       ...(await Scope.run((inner) =>
         MEASURES[name]({ scope: inner, postgresUrl: postgres.url, plan, realCluster }),
