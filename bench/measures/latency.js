@@ -17,13 +17,24 @@ const POLL_MS = 5000;
 const DEPLOYMENTS = 20;
 const GATE = 'candor/bench';
 
+/** It fails this measure, and leaves the results of the others. */
+class ChangeUnseen extends Error {}
+
+const unmeasured = (skipped) => ({ measure: MEASURE, ratio: null, target: TARGET, met: false, skipped });
+
 /** On a real cluster. A change counts from the instant that a bare watch sees it. */
-export async function latency({ scope, postgresUrl, plan, realCluster }) {
+export const latency = (context) =>
+  measure(context).catch((error) => {
+    if (!(error instanceof ChangeUnseen)) throw error;
+    return [unmeasured(error.message)];
+  });
+
+async function measure({ scope, postgresUrl, plan, realCluster }) {
   const [{ kubeconfig, missing }, candor] = await Promise.all([
     realCluster(),
     startCandor(scope, postgresUrl),
   ]);
-  if (missing) return [{ measure: MEASURE, ratio: null, target: TARGET, met: false, skipped: missing }];
+  if (missing) return [unmeasured(missing)];
   const config = new KubeConfig();
   config.loadFromFile(kubeconfig);
   const core = config.makeApiClient(CoreV1Api);
@@ -86,8 +97,8 @@ export async function latency({ scope, postgresUrl, plan, realCluster }) {
     const giveUpAt = nowMs() + 4 * POLL_MS;
     await until(() => {
       const behind = Object.keys(sightings).filter((name) => firstSeen(sightings[name]).size < DEPLOYMENTS);
-      if (watchEnd) throw new Error(`The bare watch failed: ${watchEnd}`);
-      if (nowMs() > giveUpAt) throw new Error(`A change was missed by: ${behind.join(', ')}`);
+      if (watchEnd) throw new ChangeUnseen(`The bare watch failed: ${watchEnd}`);
+      if (nowMs() > giveUpAt) throw new ChangeUnseen(`A change was missed by: ${behind.join(', ')}`);
       return behind.length === 0;
     });
     const [watched, polled, pushed] = [sightings.watch, sightings.poll, sightings.candor].map(firstSeen);
