@@ -1,4 +1,7 @@
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import https from 'node:https';
+import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   KubeConfig,
@@ -6,7 +9,6 @@ import {
   PatchStrategy,
   setHeaderOptions,
   CoreV1Api,
-  Watch,
 } from '@kubernetes/client-node';
 import { startCandor, until } from '../support/candor.js';
 import { nowMs, quantile, repeat, result } from '../support/report.js';
@@ -62,13 +64,9 @@ async function measure({ scope, postgresUrl, plan, realCluster }) {
       at: nowMs(),
     });
   let watchEnd;
-  const watch = await new Watch(config).watch(
-    `/api/v1/namespaces/${namespace}/pods`,
-    {},
-    (_, pod) => record(sightings.watch, pod),
-    (error) => (watchEnd = error ?? 'the server ended it'),
+  watchPods(scope, config, namespace, (pod) => record(sightings.watch, pod)).catch(
+    (error) => (watchEnd = error),
   );
-  scope.defer(() => watch.abort());
   const poller = setInterval(
     async () => (await listPods()).forEach((pod) => record(sightings.poll, pod)),
     POLL_MS,
@@ -117,6 +115,26 @@ async function measure({ scope, postgresUrl, plan, realCluster }) {
   });
   await candor.verify();
   return [result(MEASURE, rounds, { atMost: TARGET, unit: 'ms' })];
+}
+
+/** Goes on from where it was whenever the watch ends. */
+async function watchPods(scope, config, namespace, onPod) {
+  const stop = new AbortController();
+  scope.defer(() => stop.abort());
+  const options = { signal: stop.signal };
+  await config.applyToHTTPSOptions(options);
+  const url = `${config.getCurrentCluster().server}/api/v1/namespaces/${namespace}/pods?watch=true`;
+  for (let version = ''; !stop.signal.aborted;) {
+    const request = https.get(`${url}&resourceVersion=${version}`, options).on('error', () => undefined);
+    const [response] = await once(request, 'response');
+    if (response.statusCode !== 200) throw new Error(`status ${response.statusCode}`);
+    for await (const line of createInterface(response)) {
+      const { type, object } = JSON.parse(line);
+      if (type === 'ERROR') throw new Error(object.message);
+      version = object.metadata.resourceVersion;
+      onPod(object);
+    }
+  }
 }
 
 const isReady = (pod) =>
