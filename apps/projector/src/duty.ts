@@ -1,13 +1,13 @@
 import { SECOND_MS } from '#domain/time';
 import type { Host } from '#host/host';
 import { pause } from '#host/wakeup';
+import { repeatWarning } from './repeat-warning.js';
 
 /** Work that one projector does at a time. It runs until `signal` aborts, which it does when the lease is lost. */
 export type Duty = (host: Host, signal: AbortSignal, leaseToken: number) => Promise<void>;
 
 const FIRST_PAUSE_MS = 50;
 const MAX_PAUSE_MS = 2 * SECOND_MS;
-const REPEAT_WARNING_MS = 60 * SECOND_MS;
 
 /** Starts a duty again whenever it fails, so that it recovers unaided from a database that was away. */
 export async function supervise(
@@ -17,20 +17,19 @@ export async function supervise(
   leaseToken: number,
 ): Promise<void> {
   let pauseMs = FIRST_PAUSE_MS;
-  let warned = { message: '', at: 0 };
+  const warn = repeatWarning(host.logger, 'A duty of the projector stopped, and starts again', {
+    duty: duty.name,
+  });
   while (!signal.aborted) {
-    const startedAt = Date.now();
+    const startedAt = performance.now();
     try {
       return await duty(host, signal, leaseToken);
     } catch (err) {
       if (signal.aborted) return;
-      const message = String(err);
-      if (message !== warned.message || Date.now() - warned.at > REPEAT_WARNING_MS) {
-        host.logger.warn({ err, duty: duty.name }, 'A duty of the projector stopped, and starts again');
-        warned = { message, at: Date.now() };
-      }
+      warn(err);
     }
-    pauseMs = Date.now() - startedAt > MAX_PAUSE_MS ? FIRST_PAUSE_MS : Math.min(pauseMs * 2, MAX_PAUSE_MS);
+    pauseMs =
+      performance.now() - startedAt > MAX_PAUSE_MS ? FIRST_PAUSE_MS : Math.min(pauseMs * 2, MAX_PAUSE_MS);
     await pause(pauseMs, signal);
   }
 }

@@ -1,9 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CandorError } from '#domain/errors';
-import type { Actor, Fact, NewEvent, Position } from '#domain/events/envelope';
-import type { Instant } from '#domain/time';
+import {
+  type Actor,
+  continued,
+  type Fact,
+  isContinued,
+  type NewEvent,
+  type Position,
+  type RecordedEvent,
+} from '#domain/events/envelope';
+import { type Instant, notBefore } from '#domain/time';
 import { type EventLog, MAX_APPEND_BYTES, VersionConflict } from '#events/event-log';
+import { type Clock, PROCESS_CLOCK } from './clock.js';
 
 const MAX_TRIES = 25;
 const MAX_RETRY_PAUSE_MS = 100;
@@ -43,26 +52,31 @@ export async function appendDecision<Result>(
   { facts, result }: Decision<Fact, Result>,
   { actor, correlationId = randomUUID(), occurredAt = now }: Origin,
 ): Promise<Receipt<Result>> {
-  const events = facts.map(({ type, data }, index) => ({
+  const events = facts.map((fact, index) => ({
     id: randomUUID(),
-    type,
-    data,
+    type: fact.type,
+    data: fact.data,
     recordedAt: now,
     occurredAt,
     actor,
     correlationId,
-    endsDecision: index === facts.length - 1,
+    endsDecision: index === facts.length - 1 && !isContinued(fact),
   }));
   let cursor: Position | null = null;
   let expectedVersion = version;
   for (const part of partsOf(events)) {
-    cursor = (await log.append({ stream, expectedVersion, events: part })).position;
+    // The mark tells a decision that is under way from one whose end is lost.
+    const marked = part.map((event) =>
+      event === part.at(-1) && !event.endsDecision ? continued(event) : event,
+    );
+    cursor = (await log.append({ stream, expectedVersion, events: marked })).position;
     expectedVersion += part.length;
   }
   return { result, cursor, appended: events.length };
 }
 
-function* partsOf(events: NewEvent[]): Iterable<NewEvent[]> {
+/** Each fits one append. */
+export function* partsOf<E extends NewEvent>(events: E[]): Iterable<E[]> {
   let start = 0;
   if (events.length > UNMEASURED_FACTS) {
     let bytes = 0;
@@ -99,10 +113,30 @@ export function appendFact(
   stream: string,
   fact: Fact,
   origin: Origin,
+  clock: Clock = PROCESS_CLOCK,
+): Promise<Receipt<void>> {
+  return decideOnLast(log, stream, origin, clock, () => [fact]);
+}
+
+/** For a decision that needs only its stream's last event. */
+export function decideOnLast(
+  log: EventLog,
+  stream: string,
+  origin: Origin,
+  clock: Clock,
+  decide: (last: RecordedEvent | null) => Fact[],
 ): Promise<Receipt<void>> {
   return retryOnConflict(async () => {
     const last = await log.readLast(stream);
-    const end = { stream, version: last?.version ?? 0, now: Math.max(Date.now(), last?.recordedAt ?? 0) };
-    return appendDecision(log, end, { facts: [fact], result: undefined }, origin);
+    return appendDecision(
+      log,
+      endAfter(stream, last, clock),
+      { facts: decide(last), result: undefined },
+      origin,
+    );
   });
+}
+
+export function endAfter(stream: string, last: RecordedEvent | null, clock: Clock): StreamEnd {
+  return { stream, version: last?.version ?? 0, now: notBefore(last?.recordedAt ?? 0, clock.now()) };
 }

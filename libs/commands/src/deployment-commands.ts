@@ -1,11 +1,14 @@
+import { decideClockStep } from '#domain/deployment/clock-step';
 import type { DeploymentFact } from '#domain/deployment/facts';
 import type { DeploymentState } from '#domain/deployment/state';
 import type { Position } from '#domain/events/envelope';
 import { deploymentStream } from '#domain/events/streams';
-import type { Instant } from '#domain/time';
+import { type Instant, notBefore } from '#domain/time';
 import { type EventLog, VersionConflict } from '#events/event-log';
 import { appendDecision, type Decision, type Origin, type Receipt, retryOnConflict } from './append-facts.js';
+import { type Clock, CLOCK_ORIGIN, PROCESS_CLOCK } from './clock.js';
 import { DeploymentStates, type SavedStates, UnfoldableStream } from './deployment-states.js';
+import { Turns } from './turns.js';
 
 const DEPLOYMENTS_PER_ROUND = 500;
 
@@ -20,17 +23,18 @@ export interface BatchReceipt {
 /** The one write path for deployments: load, decide, append, retry. */
 export class DeploymentCommands {
   private readonly states: DeploymentStates;
-  private readonly turns = new Map<string, Promise<unknown>>();
+  private readonly turns = new Turns();
 
   constructor(
     private readonly log: EventLog,
     saved: SavedStates,
+    private readonly clock: Clock = PROCESS_CLOCK,
   ) {
     this.states = new DeploymentStates(log, saved);
   }
 
   decide<Result>(id: string, origin: Origin, decide: Decide<Result>): Promise<Receipt<Result>> {
-    return this.inTurn(id, () =>
+    return this.turns.take(id, () =>
       retryOnConflict(async () => {
         const state = (await this.states.load([id])).get(id);
         if (!state || state instanceof UnfoldableStream) throw state ?? new Error(`${id} was not loaded`);
@@ -40,15 +44,16 @@ export class DeploymentCommands {
   }
 
   /**
-   * One decision for each deployment, in few round trips. A stream that cannot be folded is passed over:
-   * the projector shows it as `UNKNOWN`, and it must not hold up the rest.
+   * One decision for each deployment, in few round trips. A stream that cannot be folded must not hold up the rest,
+   * so it is named in `unfoldable`, and the caller answers for it.
    */
   async decideEach(
     ids: Iterable<string>,
     origin: Origin,
     decide: (state: DeploymentState, now: Instant) => DeploymentFact[],
-  ): Promise<BatchReceipt> {
+  ): Promise<BatchReceipt & { unfoldable: string[] }> {
     const total: BatchReceipt = { cursor: null, appended: 0 };
+    const unfoldable: string[] = [];
     const all = [...ids];
     for (let start = 0; start < all.length; start += DEPLOYMENTS_PER_ROUND) {
       const pending = new Set(all.slice(start, start + DEPLOYMENTS_PER_ROUND));
@@ -56,7 +61,8 @@ export class DeploymentCommands {
         const states = await this.states.load([...pending]);
         const outcomes = await Promise.allSettled(
           [...states].map(async ([id, state]) => {
-            if (!(state instanceof UnfoldableStream)) {
+            if (state instanceof UnfoldableStream) unfoldable.push(id);
+            else {
               addTo(
                 total,
                 await this.commit(state, origin, (s, now) => ({ facts: decide(s, now), result: null })),
@@ -72,7 +78,7 @@ export class DeploymentCommands {
         if (worst) throw worst;
       });
     }
-    return total;
+    return { ...total, unfoldable };
   }
 
   candidates(cluster: string): Promise<Set<string>> {
@@ -84,24 +90,13 @@ export class DeploymentCommands {
     origin: Origin,
     decide: Decide<Result>,
   ): Promise<Receipt<Result>> {
-    const now = Math.max(Date.now(), state.lastRecordedAt);
+    const now = notBefore(state.lastRecordedAt, this.clock.now());
     const end = { stream: deploymentStream(state.id), version: state.version, now };
-    try {
-      return await appendDecision(this.log, end, decide(state, now), origin);
-    } catch (error) {
-      // After a restore the cached state can be ahead of the log, and would conflict for ever.
-      if (error instanceof VersionConflict) this.states.forget(state.id);
-      throw error;
-    }
-  }
-
-  /** Callers in one process take turns at a stream, as racing there would only waste appends. */
-  private inTurn<T>(id: string, work: () => Promise<T>): Promise<T> {
-    const turn = (this.turns.get(id) ?? Promise.resolve()).then(work, work);
-    this.turns.set(id, turn);
-    return turn.finally(() => {
-      if (this.turns.get(id) === turn) this.turns.delete(id);
-    });
+    const facts = decideClockStep(state, now, this.clock.skippedMs(state.lastRecordedAt, now));
+    if (facts.length === 0) return appendDecision(this.log, end, decide(state, now), origin);
+    await appendDecision(this.log, end, { facts, result: null }, CLOCK_ORIGIN);
+    // The state is now behind its stream, just as after another writer.
+    throw new VersionConflict(end.stream);
   }
 }
 

@@ -50,17 +50,7 @@ export class DeploymentStates {
     const cached = new Map(ids.map((id) => [id, this.cache.get(id)]));
     const missing = ids.filter((id) => !cached.get(id));
     const saved = missing.length > 0 ? await this.saved.load(missing) : undefined;
-    const states = ids.map((id) => cached.get(id) ?? saved?.get(id) ?? emptyDeployment(id));
-    const tails = await this.log.readStreams(
-      states.map(({ id, version }) => ({ stream: deploymentStream(id), afterVersion: version })),
-    );
-    return new Map(
-      states.map((state) => [state.id, this.catchUp(state, tails.get(deploymentStream(state.id)))]),
-    );
-  }
-
-  forget(id: string): void {
-    this.cache.delete(id);
+    return this.catchUpAll(ids.map((id) => cached.get(id) ?? saved?.get(id) ?? emptyDeployment(id)));
   }
 
   /** Every deployment of a cluster that may still be listed, however far the projector lags. */
@@ -78,18 +68,41 @@ export class DeploymentStates {
     }
   }
 
-  private catchUp(state: DeploymentState, tail: RecordedEvent[] = []): DeploymentState | UnfoldableStream {
+  /** Each state's own last event is read again: a log that was restored may no longer hold it. */
+  private async catchUpAll(
+    states: DeploymentState[],
+  ): Promise<Map<string, DeploymentState | UnfoldableStream>> {
+    const starts = states.map((state) => ({ state, version: state.version, lastEventId: state.lastEventId }));
+    const tails = await this.log.readStreams(
+      states.map(({ id, version }) => ({
+        stream: deploymentStream(id),
+        afterVersion: Math.max(0, version - 1),
+      })),
+    );
+    const tailOf = ({ id }: DeploymentState): RecordedEvent[] => tails.get(deploymentStream(id)) ?? [];
+    const lost = starts
+      .filter(({ state, version, lastEventId }) => version > 0 && tailOf(state)[0]?.id !== lastEventId)
+      .map(({ state }) => state.id);
+    for (const id of lost) this.cache.delete(id);
+    const refolded = lost.length > 0 ? await this.catchUpAll(lost.map(emptyDeployment)) : undefined;
+    return new Map(
+      states.map((state) => [state.id, refolded?.get(state.id) ?? this.catchUp(state, tailOf(state))]),
+    );
+  }
+
+  private catchUp(state: DeploymentState, tail: RecordedEvent[]): DeploymentState | UnfoldableStream {
+    const { version } = state;
     try {
       // A load that ran beside this one may have folded part of the tail already.
       for (const event of tail) {
         if (event.version > state.version) evolve(state, event);
       }
     } catch (cause) {
-      this.forget(state.id);
+      this.cache.delete(state.id);
       return new UnfoldableStream(state.id, cause);
     }
     // Setting it anew makes the cache weigh it again.
-    if (tail.length > 0) this.forget(state.id);
+    if (state.version > version) this.cache.delete(state.id);
     if (state.version > 0) this.cache.set(state.id, state);
     return state;
   }

@@ -6,6 +6,15 @@ export const MINUTE_MS = 60 * SECOND_MS;
 export const HOUR_MS = 60 * MINUTE_MS;
 export const DAY_MS = 24 * HOUR_MS;
 
+/** How far a recorded time may be ahead of the clock before it shows that one of the two is wrong. */
+export const CLOCK_TOLERANCE_MS = 5 * SECOND_MS;
+
+export const isFuture = (at: Instant, now: Instant): boolean => at > now + CLOCK_TOLERANCE_MS;
+
+/** Hides a clock's small steps back. Following a time that is far ahead would spread the wrong clock's error. */
+export const notBefore = (previous: Instant, now: Instant): Instant =>
+  isFuture(previous, now) ? now : Math.max(previous, now);
+
 const UNIT_MS: Record<string, number> = { ms: 1, s: SECOND_MS, m: MINUTE_MS, h: HOUR_MS, d: DAY_MS };
 
 /** Reads `500ms`, `30s`, `1.5h` or `1h30m`. A bare number is ambiguous, so it gives null like any other text. */

@@ -68,7 +68,7 @@ export async function queueDiagnostics(
       result: status.desiredRevision,
     };
   });
-  const now = Date.now();
+  const now = host.clock.now();
   const row: DiagnosticsRow = {
     id,
     deploymentId,

@@ -3,13 +3,15 @@ import { Registry } from 'prom-client';
 import { appendFact } from '#commands/append-facts';
 import { ClusterCommands } from '#commands/cluster-commands';
 import { DeploymentCommands } from '#commands/deployment-commands';
+import { ReportReceipts } from '#commands/report-receipts';
 import type { Database } from '#database/database';
-import { type ProjectedHorizon, readHorizon } from '#database/read-models/horizon';
+import { type ProjectedHorizon, readProjected } from '#database/read-models/horizon';
 import { ProjectedStates } from '#database/read-models/saved-states';
 import type { Actor } from '#domain/events/envelope';
 import { systemStream } from '#domain/events/streams';
 import type { SystemFact } from '#domain/events/system-facts';
 import type { EventLog } from '#events/event-log';
+import { CLOCK_SYNC_MS, DatabaseClock } from './database-clock.js';
 import type { Settings } from './settings.js';
 import { openStore, type Store } from './store.js';
 
@@ -19,7 +21,10 @@ export class Host {
   readonly log: EventLog;
   readonly deployments: DeploymentCommands;
   readonly clusters: ClusterCommands;
+  readonly receipts: ReportReceipts;
+  readonly clock: DatabaseClock;
   readonly metrics = new Registry();
+  private readonly clockTimer: NodeJS.Timeout;
 
   constructor(
     readonly settings: Settings,
@@ -28,12 +33,17 @@ export class Host {
   ) {
     this.database = store.database;
     this.log = store.log;
-    this.deployments = new DeploymentCommands(store.log, new ProjectedStates(store.database));
-    this.clusters = new ClusterCommands(store.log, settings.staleAfterMs);
+    this.clock = new DatabaseClock(store.database);
+    // Requests and duties tell of a database that is away.
+    this.clockTimer = setInterval(() => void this.clock.sync().catch(() => undefined), CLOCK_SYNC_MS).unref();
+    this.deployments = new DeploymentCommands(store.log, new ProjectedStates(store.database), this.clock);
+    this.clusters = new ClusterCommands(store.log, settings.staleAfterMs, this.clock);
+    this.receipts = new ReportReceipts(store.log, this.clock);
   }
 
-  horizon(cluster?: string | null): Promise<ProjectedHorizon> {
-    return readHorizon(this.database, this.settings.staleAfterMs, cluster);
+  async horizon(cluster?: string | null): Promise<ProjectedHorizon> {
+    const projected = await readProjected(this.database, cluster);
+    return { ...projected, staleAfterMs: this.settings.staleAfterMs, now: await this.clock.checkedNow() };
   }
 
   /** Records a fact about Candor itself. */
@@ -43,14 +53,20 @@ export class Host {
     actor: Actor,
     correlationId?: string,
   ): Promise<void> {
-    await appendFact(this.log, systemStream(subject), fact, { actor, correlationId });
+    await appendFact(this.log, systemStream(subject), fact, { actor, correlationId }, this.clock);
   }
 
   close(): Promise<void> {
+    clearInterval(this.clockTimer);
     return this.store.close();
   }
 }
 
 export async function openHost(settings: Settings, logger: Logger): Promise<Host> {
-  return new Host(settings, logger, await openStore(settings));
+  const host = new Host(settings, logger, await openStore(settings));
+  await host.clock.sync().catch(async (error: unknown) => {
+    await host.close();
+    throw error;
+  });
+  return host;
 }

@@ -106,6 +106,7 @@ const resource = z.discriminatedUnion('role', [
     manager: name.optional(),
     declaredRevision: count.optional(),
     declaredSource: text(MAX_DETAIL_CHARS).optional(),
+    declaredContent: name.optional(),
     stack: name.optional(),
     release: name.optional(),
     deleting: flag,
@@ -124,6 +125,7 @@ const podReport = z.object({
   pods: z.array(pod).optional(),
   removedPods: z.array(id).optional(),
   podUids: z.array(id).optional(),
+  continued: flag,
 });
 
 const blindSpot = z.object({

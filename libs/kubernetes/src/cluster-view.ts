@@ -1,3 +1,4 @@
+import { formatChecksum } from '#domain/observations/checksum';
 import type { BlindSpot, Coverage, DeploymentReport } from '#domain/observations/report';
 import type { SupportObservation } from '#domain/observations/resource';
 import type { Instant } from '#domain/time';
@@ -96,6 +97,11 @@ export class ClusterView {
   snapshot(now: Instant): Iterable<DeploymentReport> {
     this.reviewNodes(now);
     return this.reporter.snapshot();
+  }
+
+  /** Of all that was reported, but for the deployments in `except`, as `namespace/name`. */
+  checksum(except: ReadonlySet<string> = new Set()): string {
+    return formatChecksum(this.reporter.checksum(except));
   }
 
   /** Makes the next `takeChanges` give that deployment in full. */

@@ -166,6 +166,10 @@ async function deliver(
       if (receipt.accepted) return;
       throw new LeaseLostError(receipt.rejection ?? 'STALE_LEASE');
     } catch (error) {
+      // The server was restored to a time before the claim.
+      if (error instanceof CandorApiError && error.code === 'NOT_FOUND') {
+        throw new LeaseLostError('STALE_LEASE', { cause: error });
+      }
       if (!isTransient(error)) throw error;
       if (performance.now() > giveUpAt) throw new LeaseLostError('EXPIRED', { cause: error });
       onError?.(error);

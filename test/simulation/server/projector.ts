@@ -1,4 +1,5 @@
 import { appendFact } from '#commands/append-facts';
+import { PROCESS_CLOCK } from '#commands/clock';
 import { decideSweep } from '#domain/deployment/decide-sweep';
 import { systemStream } from '#domain/events/streams';
 import type { EventLog } from '#events/event-log';
@@ -65,7 +66,7 @@ function watchStalls(log: EventLog, models: ReadModels, { standings }: Folder): 
       return models.checkpoint;
     },
   };
-  return new StallWatch({ settings: SETTINGS, audit } as never, projection as never);
+  return new StallWatch({ settings: SETTINGS, clock: PROCESS_CLOCK, audit } as never, projection as never);
 }
 
 /** Only the rows say where to look, so a deadline that the fold forgets is never swept. */

@@ -1,5 +1,7 @@
+import { PROCESS_CLOCK } from '#commands/clock';
 import { ClusterCommands } from '#commands/cluster-commands';
 import { DeploymentCommands } from '#commands/deployment-commands';
+import { ReportReceipts } from '#commands/report-receipts';
 import { CandorError } from '#domain/errors';
 import { type Append, type EventLog, VersionConflict } from '#events/event-log';
 import { SETTINGS, type World } from '../engine/world.js';
@@ -13,6 +15,8 @@ export type Reply<T = unknown> = { value?: T; refusal?: CandorError } | null;
 /** One server process on the real write path. It can die or freeze between a decision and its append. */
 export class Replica {
   readonly settings = SETTINGS;
+  readonly clock = PROCESS_CLOCK;
+  receipts: ReportReceipts;
   deployments: DeploymentCommands;
   clusters: ClusterCommands;
   private thawed: Promise<void> | null = null;
@@ -59,6 +63,7 @@ export class Replica {
   private boot(): void {
     const { models } = this;
     const log = Object.assign(Object.create(this.log), { append: (append: Append) => this.append(append) });
+    this.receipts = new ReportReceipts(log);
     this.clusters = new ClusterCommands(log, SETTINGS.staleAfterMs);
     this.deployments = new DeploymentCommands(log, {
       load: async (ids) =>

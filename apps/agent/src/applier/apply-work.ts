@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { splitDeploymentId } from '#domain/identifiers';
 import { MINUTE_MS } from '#domain/time';
 import { pause, retryDelayMs } from '#sdk/pause';
@@ -5,6 +6,7 @@ import type { Lease } from '#sdk/types';
 import { LeaseLostError, WorkFailure, runWorker } from '#sdk/worker';
 import { ApplyRefusal, Fenced } from './errors.js';
 import type { Workplace } from './workplace.js';
+import { render } from './render.js';
 import { rollOut } from './roll-out.js';
 
 /** Shorter than the apply's deadline, so that the operator is told the cause instead of a timeout. */
@@ -66,7 +68,8 @@ async function applyOnce(place: Workplace, lease: Lease, wasFenced: boolean): Pr
 
   await place.withInventory(deploymentId, async (held) => {
     // The applier that fenced this one may have been finishing this very revision.
-    if (wasFenced && held.value?.revision === revision && held.value.state === 'APPLIED') return;
+    const finished = wasFenced && held.value?.state === 'APPLIED';
+    if (finished && isDeepStrictEqual(held.value?.objects, render(held.owner, content))) return;
     await rollOut(place.api, held, content, async () => {
       const receipt = await client.renewLease(lease.token, { signal });
       if (!receipt.accepted) throw new LeaseLostError(receipt.rejection ?? 'STALE_LEASE');

@@ -7,6 +7,7 @@ import type { Inventory } from './inventory.js';
 import type { ObjectApi } from './object-api.js';
 import {
   ADOPT_ANNOTATION,
+  CONTENT_ANNOTATION,
   PRUNE_ANNOTATION,
   REVISION_ANNOTATION,
   identityOf,
@@ -130,9 +131,10 @@ export class Convergence {
 
 /** A Job's template cannot change, and each revision is owed its own run. */
 function mustReplace(live: KubeObject, object: KubeObject): boolean {
-  const revisionOf = ({ metadata }: KubeObject): string | undefined =>
-    metadata.annotations?.[REVISION_ANNOTATION];
-  return runsOnce(object) && revisionOf(live) !== revisionOf(object);
+  const [had, wanted] = [live.metadata.annotations ?? {}, object.metadata.annotations ?? {}];
+  // An object that release 0.1.0 applied has a number alone.
+  const otherContent = (had[CONTENT_ANNOTATION] ?? wanted[CONTENT_ANNOTATION]) !== wanted[CONTENT_ANNOTATION];
+  return runsOnce(object) && (had[REVISION_ANNOTATION] !== wanted[REVISION_ANNOTATION] || otherContent);
 }
 
 /** Lets a dry run judge an object as new while the one that it replaces still holds its name. */

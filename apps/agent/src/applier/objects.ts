@@ -43,6 +43,7 @@ export const FIELD_MANAGER = 'candor';
 export const APPLIER_LABEL = 'candor/applier';
 export const DEPLOYMENT_ANNOTATION = 'candor/deployment';
 export const REVISION_ANNOTATION = 'candor/revision';
+export const CONTENT_ANNOTATION = 'candor/content';
 export const SOURCE_ANNOTATION = 'candor/source';
 export const ADOPT_ANNOTATION = 'candor/adopt';
 export const PRUNE_ANNOTATION = 'candor/prune';

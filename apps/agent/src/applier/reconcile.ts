@@ -57,6 +57,8 @@ async function follow(held: HeldInventory, target: Target | null, server: Target
   const inventory = held.value;
   if (target?.retired) {
     if (!inventory || inventory.state === 'RETIRING') return;
+    // A later revision undid this retirement, and the log has lost it.
+    if (inventory.revision > target.revision) return;
     return held.write({ ...nextInventory(inventory, inventory.revision, []), state: 'RETIRING' });
   }
   if (target && target.revision > (inventory?.revision ?? 0)) return restore(held, target, server);

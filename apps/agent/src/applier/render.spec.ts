@@ -36,6 +36,7 @@ status: {replicas: 2}`;
             note: 'kept',
             'candor/deployment': 'web',
             'candor/revision': '7',
+            'candor/content': expect.stringMatching(/^7-[0-9a-f]{12}$/),
             'candor/source': 'abc123',
           },
         },
@@ -71,7 +72,9 @@ status: {replicas: 2}`;
     ['an array', JSON.stringify([json], null, '\t')],
     ['empty documents, a BOM and CRLF', `\ufeff---\r\n# nothing\r\n---\r\n${object('Service')}\r\n---\r\n`],
   ])('reads %s', (_, text) => {
-    expect(rendered(text)).toEqual(rendered(object('Service')));
+    const [clean] = rendered(object('Service'));
+    clean.metadata.annotations['candor/content'] = expect.any(String);
+    expect(rendered(text)).toEqual([clean]);
   });
 
   it.each([

@@ -1,8 +1,11 @@
+import { hash } from 'node:crypto';
+import { contentId } from '#domain/deployment/content-id';
 import { ApplyRefusal } from './errors.js';
 import { setImages } from './images.js';
 import { INVENTORY_LABEL } from './inventory.js';
 import {
   APPLIER_LABEL,
+  CONTENT_ANNOTATION,
   DEPLOYMENT_ANNOTATION,
   REVISION_ANNOTATION,
   SOURCE_ANNOTATION,
@@ -43,7 +46,12 @@ export function render(owner: Owner, content: RevisionContent): KubeObject[] {
   // Through JSON, because a YAML alias makes two places share one container.
   const objects = JSON.parse(JSON.stringify(written)) as KubeObject[];
   setImages(objects, content.artifact, content.images);
-  return objects.map((object) => stamp(object, owner, content)).sort((a, b) => rank(a) - rank(b));
+  const id = contentId({
+    ...content,
+    number: content.revision,
+    manifestsHash: hash('sha256', content.manifests),
+  });
+  return objects.map((object) => stamp(object, owner, content, id)).sort((a, b) => rank(a) - rank(b));
 }
 
 function rank({ kind }: KubeObject): number {
@@ -74,7 +82,12 @@ function problemWith({ apiVersion, kind, metadata }: KubeObject, owner: Owner): 
 }
 
 /** Marks the object itself, never its pod template: a revision that changes nothing must restart nothing. */
-function stamp(object: KubeObject, owner: Owner, { revision, source }: RevisionContent): KubeObject {
+function stamp(
+  object: KubeObject,
+  owner: Owner,
+  { revision, source }: RevisionContent,
+  id: string,
+): KubeObject {
   // Manifests saved from `kubectl get` bring a status and server-set metadata along. Both are dropped.
   const { status, metadata, ...body } = object;
   const { name, labels, annotations, finalizers, ownerReferences } = metadata;
@@ -91,6 +104,7 @@ function stamp(object: KubeObject, owner: Owner, { revision, source }: RevisionC
         ...Object.fromEntries(kept),
         [DEPLOYMENT_ANNOTATION]: owner.name,
         [REVISION_ANNOTATION]: String(revision),
+        [CONTENT_ANNOTATION]: id,
         ...(source !== null && { [SOURCE_ANNOTATION]: source }),
       },
     },

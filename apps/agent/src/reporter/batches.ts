@@ -32,22 +32,26 @@ export function* pack(reports: Iterable<Report>, limitChars = MAX_BATCH_CHARS): 
   if (batch.length > 0) yield [batch];
 }
 
-/** The resources go first, and what removes pods goes last, so that no part shows a false shortage. */
+/** Only the last part is judged. Should another decision come between, what removes pods is still to come. */
 function split(report: Report, limitChars: number): Report[] {
   const { pods = [], podUids, removedPods, ...head } = report;
   const { namespace, name } = report;
   const parts: Report[] = [];
-  let part: Report & { pods: typeof pods } = { ...head, pods: [] };
+  let part: Report & { pods: typeof pods } = { ...head, pods: [], continued: true };
   let chars = JSON.stringify(part).length;
   for (const pod of pods) {
     const podChars = JSON.stringify(pod).length + 1;
     if (chars + podChars > limitChars) {
       parts.push(part);
-      part = { namespace, name, pods: [] };
+      part = { namespace, name, pods: [], continued: true };
       chars = JSON.stringify(part).length;
     }
     part.pods.push(pod);
     chars += podChars;
   }
-  return [...parts, part, ...(podUids || removedPods ? [{ namespace, name, podUids, removedPods }] : [])];
+  const last =
+    podUids || removedPods
+      ? [part, { namespace, name, podUids, removedPods }]
+      : [{ ...part, continued: undefined }];
+  return [...parts, ...last];
 }

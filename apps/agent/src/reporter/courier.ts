@@ -58,6 +58,11 @@ export class Courier {
     }
   }
 
+  /** The deployments of which the server holds nothing that could be compared. */
+  unsent(): Set<string> {
+    return new Set([...this.refused.keys(), ...this.unnameable]);
+  }
+
   /** The caller must send each of these whole. */
   takeRefusedBefore(at: number): Refusal[] {
     const due = [...this.refused.values()].filter((refusal) => refusal.at < at);

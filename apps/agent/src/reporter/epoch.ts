@@ -1,5 +1,6 @@
 import type { Coverage } from '#domain/observations/report';
 import type { Document } from '#sdk/connection';
+import { CandorApiError } from '#sdk/errors';
 import { hasResources, type Report } from './batches.js';
 import * as documents from './reports.generated.js';
 import type { ServerClock } from './server-clock.js';
@@ -54,9 +55,15 @@ export class Epoch {
   }
 
   /** Only for when no report is in flight. */
-  async confirm(provenAt: number): Promise<void> {
+  async confirm(provenAt: number, checksum: string): Promise<void> {
     const input = { ...this.id, sequence: this.sequence, viewAt: this.viewAt(provenAt) };
-    await this.call(documents.ConfirmViewDocument, { input });
+    try {
+      await this.call(documents.ConfirmViewDocument, { input: { ...input, checksum } });
+    } catch (error) {
+      // A server of release 0.1.0, as in a rolling upgrade, refuses the field.
+      if (!(error instanceof CandorApiError && error.code === 'BAD_USER_INPUT')) throw error;
+      await this.call(documents.ConfirmViewDocument, { input });
+    }
   }
 
   async reportContactLost(detail: string): Promise<void> {
@@ -77,8 +84,9 @@ export class Epoch {
     overrides: Partial<CallOptions> = {},
   ): Promise<void> {
     const options = { ...this.options, timeoutMs: SMALL_CALL_TIMEOUT_MS, ...overrides };
+    const sentAt = performance.now();
     const { receipt } = await this.uplink.call(document, variables, options);
-    this.clock.observe(Date.parse(receipt.serverTime), performance.now());
+    this.clock.observe(Date.parse(receipt.serverTime), performance.now(), sentAt);
     if (receipt.resync) throw new ResyncNeeded('the server asked for it');
   }
 }

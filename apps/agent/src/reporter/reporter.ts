@@ -37,6 +37,8 @@ export class Reporter {
   private registered = false;
   private fenced = false;
   private freshUntil = -Infinity;
+  /** In a row, with no confirmation that counted. */
+  private failedEpochs = 0;
 
   constructor(private readonly options: ReporterOptions) {
     this.uplink = new Uplink(options.client, options.logger);
@@ -65,7 +67,11 @@ export class Reporter {
           if (reasonOf(error) === 'FENCED') await this.standBy(signal);
           else if (error instanceof ResyncNeeded || FORGOTTEN.includes(reasonOf(error))) {
             logger.info({ why: (error as Error).message }, 'Starting a new epoch');
-            await pause(source.roundMs / 10, signal);
+            // If snapshots do not help, they must not follow each other at full speed.
+            await pause(
+              Math.min(2 ** this.failedEpochs++ / 10, ROUNDS_PER_STALE_LIMIT) * source.roundMs,
+              signal,
+            );
           } else throw error;
         }
       }
@@ -91,13 +97,14 @@ export class Reporter {
     };
     try {
       const input = { cluster, agentVersion, ...identity, ...(this.fenced && { onlyIfSilent: true }) };
+      const sentAt = performance.now();
       const { registerAgent } = await this.uplink.call(
         RegisterAgentDocument,
         { input },
         { signal, onRetry: onServerAway, timeoutMs: SMALL_CALL_TIMEOUT_MS, maxRetryMs: this.maxRetryMs() },
       );
       const { staleAfterMs, serverTime } = registerAgent;
-      this.clock.observe(Date.parse(serverTime), performance.now());
+      this.clock.observe(Date.parse(serverTime), performance.now(), sentAt);
       source.roundMs = Math.min(LONGEST_ROUND_MS, staleAfterMs / ROUNDS_PER_STALE_LIMIT);
       lostChanges = false;
       const id = { cluster, epoch: registerAgent.epoch };
@@ -112,7 +119,10 @@ export class Reporter {
         logger,
         signal,
         lostChanges: () => lostChanges,
-        onConfirmed: (provenAt) => (this.freshUntil = provenAt + staleAfterMs),
+        onConfirmed: (provenAt) => {
+          this.freshUntil = provenAt + staleAfterMs;
+          this.failedEpochs = 0;
+        },
       }).run();
     } finally {
       ending.abort();

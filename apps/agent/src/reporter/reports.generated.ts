@@ -17,6 +17,8 @@ export type AgentInput = {
 };
 
 export type ConfirmationInput = {
+  /** Of all that the agent has reported, as in docs/agent-protocol.md. The server compares it with its own. */
+  checksum?: string | null | undefined;
   cluster: string;
   epoch: number;
   /** The last report. It and all before it must have been acknowledged. */
@@ -39,7 +41,7 @@ export type DeploymentReportInput = {
   epoch: number;
   /** Deployments whose objects are all gone, as `namespace/name`. */
   removed?: Array<string> | null | undefined;
-  /** Grows with each report. Until a report is acknowledged, repeat it unchanged. */
+  /** One more than that of the last report. Until a report is acknowledged, repeat it unchanged. */
   sequence: number;
   /** True for part of a snapshot: its objects may have been this way for long. */
   snapshot?: boolean | null | undefined;

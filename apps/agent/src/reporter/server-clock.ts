@@ -2,6 +2,7 @@ import type { Instant } from '#domain/time';
 
 const KEPT_SAMPLES = 300;
 const COMPARED_SAMPLES = 5;
+const MIN_STEP_MS = 1000;
 
 /**
  * Turns readings of `performance.now()` into the server's time, never later than the truth: a receipt's time
@@ -10,7 +11,10 @@ const COMPARED_SAMPLES = 5;
 export class ServerClock {
   private readonly samples: { at: number; offsetMs: number }[] = [];
 
-  observe(serverTime: Instant, receivedAt: number): void {
+  observe(serverTime: Instant, receivedAt: number, sentAt = -Infinity): void {
+    // The receipt was stamped after its request left. If we make that later still, the server's clock was set back.
+    const excessMs = this.toServerTime(sentAt) - serverTime;
+    if (excessMs > MIN_STEP_MS) this.samples.length = 0;
     const sample = { at: receivedAt, offsetMs: serverTime - receivedAt };
     const last = this.samples.at(-1);
     const sameSecond = last && Math.floor(last.at / 1000) === Math.floor(receivedAt / 1000);

@@ -84,7 +84,7 @@ export class Session {
   private async vouch(provenAt: number): Promise<void> {
     const { source, epoch, onConfirmed } = this.context;
     if (provenAt - this.confirmedAt >= source.roundMs * SHORTEST_ROUND) {
-      await epoch.confirm(provenAt);
+      await epoch.confirm(provenAt, source.view.checksum(this.courier.unsent()));
       this.confirmedAt = provenAt;
       this.contactLost = false;
       onConfirmed(provenAt);

@@ -50,7 +50,7 @@ export class Authenticator {
     if (secretHash === this.adminHash) return SETTING_ADMIN;
 
     const identity = await (this.recent.get(secretHash) ?? this.remember(secret, secretHash));
-    if (identity.expiresAt !== null && identity.expiresAt <= Date.now()) throw tokenExpired();
+    if (identity.expiresAt !== null && identity.expiresAt <= this.host.clock.now()) throw tokenExpired();
     return identity;
   }
 

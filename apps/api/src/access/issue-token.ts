@@ -15,7 +15,7 @@ export async function issueToken(
   correlationId?: string,
 ): Promise<IssuedToken | null> {
   const token = newSecret();
-  const stored = { id, ...grant, createdAt: Date.now(), createdBy: actor.name, revokedAt: null };
+  const stored = { id, ...grant, createdAt: host.clock.now(), createdBy: actor.name, revokedAt: null };
   if (!(await insertToken(host.database, stored, hashSecret(token)))) return null;
   try {
     await host.audit('access', { type: 'TokenCreated', data: { id, ...grant } }, actor, correlationId);

@@ -1,4 +1,5 @@
 import { expect, it } from '@jest/globals';
+import { PROCESS_CLOCK } from '#commands/clock';
 import { MemoryLog } from '#events/memory/memory-log';
 import { recordRevocation } from './record-revocation.js';
 
@@ -6,7 +7,11 @@ it('records each revocation once, though repeats race or come many events later'
   const log = new MemoryLog();
   const revokedAt = Date.now();
   const record = (id: string) =>
-    recordRevocation(log, { id, name: id, revokedAt }, { actor: { kind: 'USER', name: 'admin' } });
+    recordRevocation(
+      { log, clock: PROCESS_CLOCK },
+      { id, name: id, revokedAt },
+      { actor: { kind: 'USER', name: 'admin' } },
+    );
   const ids = Array.from({ length: 450 }, (_, index) => `token-${index}`);
 
   await Promise.all([record(ids[0]), record(ids[0])]);

@@ -1,4 +1,5 @@
-import { appendDecision, type Origin, retryOnConflict } from '#commands/append-facts';
+import { appendDecision, endAfter, type Origin, retryOnConflict } from '#commands/append-facts';
+import type { Clock } from '#commands/clock';
 import { systemStream } from '#domain/events/streams';
 import type { SystemFact } from '#domain/events/system-facts';
 import { type Instant, MINUTE_MS } from '#domain/time';
@@ -6,7 +7,7 @@ import type { EventLog } from '#events/event-log';
 
 const STREAM = systemStream('access');
 const PAGE_EVENTS = 200;
-/** Another replica, with another clock, may have written the event. */
+/** The clock may have been corrected between the row and the event. */
 const CLOCK_MARGIN_MS = MINUTE_MS;
 
 interface Revocation {
@@ -16,12 +17,15 @@ interface Revocation {
 }
 
 /** The token's row and the log share no transaction, so a repeat writes the event if the first try could not. */
-export function recordRevocation(log: EventLog, revocation: Revocation, origin: Origin): Promise<void> {
+export function recordRevocation(
+  { log, clock }: { log: EventLog; clock: Clock },
+  revocation: Revocation,
+  origin: Origin,
+): Promise<void> {
   return retryOnConflict(async () => {
     const last = await log.readLast(STREAM);
-    const version = last?.version ?? 0;
-    if (await isRecorded(log, revocation, version)) return;
-    const end = { stream: STREAM, version, now: Math.max(Date.now(), last?.recordedAt ?? 0) };
+    const end = endAfter(STREAM, last, clock);
+    if (await isRecorded(log, revocation, end.version)) return;
     const fact = { type: 'TokenRevoked', data: { id: revocation.id, name: revocation.name } } as const;
     await appendDecision(log, end, { facts: [fact], result: undefined }, origin);
   });

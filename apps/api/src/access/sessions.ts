@@ -38,7 +38,7 @@ export class Sessions {
   }
 
   private review(): void {
-    const now = Date.now();
+    const now = this.host.clock.now();
     this.endWhere(({ expiresAt }) => expiresAt !== null && expiresAt <= now, tokenExpired);
     if (!this.checking) void this.endRevoked();
   }

@@ -56,7 +56,7 @@ export class CreateTokenHandler implements ICommandHandler<CreateToken> {
   constructor(private readonly host: Host) {}
 
   async execute({ caller, request }: CreateToken): Promise<IssuedToken> {
-    const now = Date.now();
+    const now = this.host.clock.now();
     const { source, scopes, expiresAt } = caller.principal;
     // A provider's token expires within the hour, while the person's right to make tokens does not.
     const grant = decideGrant(request, { scopes, expiresAt: source === 'oidc' ? null : expiresAt }, now);
@@ -81,18 +81,18 @@ export class RevokeTokenHandler implements ICommandHandler<RevokeToken> {
   ) {}
 
   async execute({ caller, id }: RevokeToken): Promise<StoredToken> {
-    const { database, log } = this.host;
+    const { database } = this.host;
     const token = await findToken(database, id);
     if (!token || !coversScopes(caller.principal.scopes, token.scopes)) {
       throw new CandorError('NOT_FOUND', `No token has the id ${JSON.stringify(id.slice(0, 80))}`, {
         field: 'id',
       });
     }
-    const revoked = { ...token, revokedAt: token.revokedAt ?? Date.now() };
+    const revoked = { ...token, revokedAt: token.revokedAt ?? this.host.clock.now() };
     await markRevoked(database, id, revoked.revokedAt);
     this.authenticator.forget();
     database.notify(TOKENS_CHANNEL);
-    await recordRevocation(log, revoked, {
+    await recordRevocation(this.host, revoked, {
       actor: caller.actor('USER'),
       correlationId: caller.correlationId,
     });

@@ -4,7 +4,8 @@ import { EVENT_TYPES } from '#domain/events/event-types';
 import { parseDeploymentId } from '#domain/identifiers';
 import { UNREADABLE_EVENT } from '#events/codec/event-codec';
 
-const AUDITED_TYPES = [...EVENT_TYPES.filter((type) => type !== 'ViewConfirmed'), UNREADABLE_EVENT];
+const UNAUDITED_TYPES = ['ViewConfirmed', 'ReportsStored'];
+const AUDITED_TYPES = [...EVENT_TYPES.filter((type) => !UNAUDITED_TYPES.includes(type)), UNREADABLE_EVENT];
 
 /** A filter that can match nothing is refused, or a typing mistake would read as "it never happened". */
 export function checkFilter({ deploymentId, type, from, to }: EventFilter): void {

@@ -56,8 +56,8 @@ export class ListEventsHandler implements IQueryHandler<ListEvents> {
   /** So that someone who has just acted finds their event. With the projector away, they get what is indexed. */
   private async waitForIndex(): Promise<void> {
     const head = (await this.host.log.head()) ?? '';
-    const giveUpAt = Date.now() + MAX_INDEX_WAIT_MS;
-    while (((await indexedThrough(this.host.database)) ?? '') < head && Date.now() < giveUpAt)
+    const giveUpAt = performance.now() + MAX_INDEX_WAIT_MS;
+    while (((await indexedThrough(this.host.database)) ?? '') < head && performance.now() < giveUpAt)
       await pause(INDEX_POLL_MS);
   }
 

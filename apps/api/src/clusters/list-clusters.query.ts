@@ -37,7 +37,8 @@ export class ListClustersHandler implements IQueryHandler<ListClusters> {
 export function describeCluster(horizon: Horizon, name: string, scopes: Scopes): Cluster | null {
   const standing = horizon.clusters.get(name);
   if (!standing?.agent) return null;
-  const { clusterSilence } = vantageOf(horizon, name);
+  const { clusterSilence, observedAt } = vantageOf(horizon, name);
+  const neverObserved = standing.confirmedAt === null && standing.clockSetBackAt === null;
   const { clusterUid, ...agent } = standing.agent;
   const coverage = standing.snapshot?.coverage;
   const unreadable = (coverage?.unlisted ?? []).filter(
@@ -46,9 +47,9 @@ export function describeCluster(horizon: Horizon, name: string, scopes: Scopes):
   return {
     ...agent,
     name,
-    freshness: standing.confirmedAt === null ? 'NEVER_OBSERVED' : clusterSilence ? 'STALE' : 'FRESH',
+    freshness: neverObserved ? 'NEVER_OBSERVED' : clusterSilence ? 'STALE' : 'FRESH',
     reason: clusterSilence?.reason,
-    confirmedAt: standing.confirmedAt,
+    confirmedAt: observedAt,
     unreadableKinds: [...new Set(unreadable.map(({ kind }) => kind))].sort(),
     // The detail names namespaces, which may be other tenants'.
     operator: coversCluster(scopes, name)

@@ -6,6 +6,7 @@ import { decideClusterRetired } from '#domain/deployment/decide-report';
 import { badInput } from '#domain/errors';
 import { Host } from '#host/host';
 import type { ClusterReceipt } from '../graphql/schema.generated.js';
+import { requireUnknown } from '../reports/unfoldable.js';
 
 const MAX_WHY_CHARACTERS = 1000;
 
@@ -28,12 +29,13 @@ export class RetireClusterHandler implements ICommandHandler<RetireCluster> {
     if (why && why.length > MAX_WHY_CHARACTERS)
       throw badInput('why', `may have at most ${MAX_WHY_CHARACTERS} characters`);
     const { clusters, deployments } = this.host;
-    const fenced = await clusters.decideOnSilence(name, origin, (state, context) =>
+    const fenced = await clusters.decide(name, origin, (state, context) =>
       decideRetirement(state, why, context),
     );
     const removed = await deployments.decideEach(await deployments.candidates(name), origin, (state, now) =>
       decideClusterRetired(state, { now, why }),
     );
+    await requireUnknown(this.host, name, removed.unfoldable);
     return { name, cursor: addTo(removed, fenced).cursor };
   }
 }

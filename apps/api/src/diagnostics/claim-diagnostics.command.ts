@@ -42,15 +42,15 @@ export class ClaimDiagnosticsHandler implements ICommandHandler<ClaimDiagnostics
     }
     const { database } = this.host;
     const { signal } = caller;
-    const giveUpAt = Date.now() + waitSeconds * SECOND_MS;
+    const giveUpAt = performance.now() + waitSeconds * SECOND_MS;
     const wakeup = new Wakeup();
     const stopListening = database.listen(DIAGNOSTICS_CHANNEL, wakeup.ring);
     try {
       while (!signal.aborted) {
-        const row = await claimDiagnostics(database, cluster, Date.now());
+        const row = await claimDiagnostics(database, cluster, this.host.clock.now());
         if (row) return await this.describe(row, caller);
-        if (Date.now() >= giveUpAt) break;
-        await wakeup.wait(Math.min(POLL_MS, giveUpAt - Date.now()), signal);
+        if (performance.now() >= giveUpAt) break;
+        await wakeup.wait(Math.min(POLL_MS, giveUpAt - performance.now()), signal);
       }
       return null;
     } finally {

@@ -23,7 +23,7 @@ export class FindDiagnosticsHandler implements IQueryHandler<FindDiagnostics> {
   constructor(private readonly host: Host) {}
 
   async execute({ id }: FindDiagnostics): Promise<DiagnosticsRow | null> {
-    const now = Date.now();
+    const now = this.host.clock.now();
     const row = await findDiagnostics(this.host.database, id, now);
     return row && asOf(row, now);
   }
@@ -34,7 +34,7 @@ export class ListDiagnosticsHandler implements IQueryHandler<ListDiagnostics> {
   constructor(private readonly host: Host) {}
 
   async execute({ deploymentId, revision }: ListDiagnostics): Promise<DiagnosticsRow[]> {
-    const now = Date.now();
+    const now = this.host.clock.now();
     return (await listDiagnostics(this.host.database, deploymentId, revision, now)).map((row) =>
       asOf(row, now),
     );

@@ -27,7 +27,7 @@ export class ReportDiagnosticsHandler implements ICommandHandler<ReportDiagnosti
 
   async execute({ caller, input }: ReportDiagnostics): Promise<DiagnosticsState> {
     const { database } = this.host;
-    const now = Date.now();
+    const now = this.host.clock.now();
     const request = await findDiagnostics(database, input.id, now);
     // One answer for both, so that a token cannot tell which requests exist outside its scopes.
     if (!request || !coversCluster(caller.principal.scopes, request.cluster)) {

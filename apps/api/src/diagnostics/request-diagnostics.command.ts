@@ -20,7 +20,7 @@ export class RequestDiagnosticsHandler implements ICommandHandler<RequestDiagnos
 
   async execute({ order }: RequestDiagnostics): Promise<DiagnosticsRow> {
     const { settings } = this.config;
-    const open = await countOpenRequests(this.host.database, order.deploymentId, Date.now());
+    const open = await countOpenRequests(this.host.database, order.deploymentId, this.host.clock.now());
     if (open >= settings.maxOpenPerDeployment) {
       throw new CandorError(
         'LIMIT_EXCEEDED',

@@ -98,7 +98,7 @@ export type Cluster = {
   kubernetesVersion?: Maybe<Scalars['String']['output']>;
   name: Scalars['String']['output'];
   operator?: Maybe<ClusterOperatorDetail>;
-  /** Why it is not fresh: `AGENT_SILENT`, `CLUSTER_UNREACHABLE` or `PROJECTOR_STALLED`. */
+  /** Why it is not fresh: `AGENT_SILENT`, `CLUSTER_UNREACHABLE`, `VIEW_DIVERGED`, `CLOCK_SET_BACK` or `PROJECTOR_STALLED`. */
   reason?: Maybe<Scalars['String']['output']>;
   /** True when the evidence is played from a file. */
   recording: Scalars['Boolean']['output'];
@@ -144,6 +144,8 @@ export type Condition = {
 };
 
 export type ConfirmationInput = {
+  /** Of all that the agent has reported, as in docs/agent-protocol.md. The server compares it with its own. */
+  checksum?: InputMaybe<Scalars['String']['input']>;
   cluster: Scalars['String']['input'];
   epoch: Scalars['Int']['input'];
   /** The last report. It and all before it must have been acknowledged. */
@@ -237,7 +239,7 @@ export type DeploymentReportInput = {
   epoch: Scalars['Int']['input'];
   /** Deployments whose objects are all gone, as `namespace/name`. */
   removed?: InputMaybe<Array<Scalars['String']['input']>>;
-  /** Grows with each report. Until a report is acknowledged, repeat it unchanged. */
+  /** One more than that of the last report. Until a report is acknowledged, repeat it unchanged. */
   sequence: Scalars['Int']['input'];
   /** True for part of a snapshot: its objects may have been this way for long. */
   snapshot?: InputMaybe<Scalars['Boolean']['input']>;
@@ -523,7 +525,7 @@ export type Mutation = {
   claimDiagnostics?: Maybe<DiagnosticsRequest>;
   /** Leases the oldest work that matches. An agent may claim only its cluster's `APPLY` work. */
   claimWork?: Maybe<Lease>;
-  /** Vouches for the whole view. It needs a complete snapshot in this epoch. */
+  /** Vouches for the whole view. It needs a complete snapshot in this epoch, and counts only if the log holds every report. */
   confirmView: ReportReceipt;
   createToken: CreatedToken;
   createWebhook: CreatedWebhook;

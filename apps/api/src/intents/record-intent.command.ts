@@ -48,7 +48,7 @@ export class RecordIntentHandler implements ICommandHandler<RecordIntent> {
       await storeManifests(
         host.database,
         { deploymentId, hash: intent.manifestsHash, content: manifests },
-        Date.now(),
+        host.clock.now(),
       );
       await dropOldManifests(host.database, deploymentId, inUse);
     }

@@ -85,7 +85,10 @@ export class TakeActionHandler implements ICommandHandler<TakeAction> {
   private async requireManifests(deploymentId: string, decide: Decide): Promise<void> {
     const { facts } = await readState(this.host, deploymentId, decide);
     const hash = facts.find((fact) => fact.type === 'IntentRecorded')?.data.manifestsHash;
-    if (hash === undefined || (await renewManifests(this.host.database, deploymentId, hash, Date.now())))
+    if (
+      hash === undefined ||
+      (await renewManifests(this.host.database, deploymentId, hash, this.host.clock.now()))
+    )
       return;
     throw conflict(
       'toRevision',

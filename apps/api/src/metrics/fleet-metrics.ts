@@ -1,9 +1,10 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
-import { Gauge } from 'prom-client';
+import { Counter, Gauge } from 'prom-client';
 import { countEvents } from '#database/audit/event-index';
 import { countDeliveries } from '#database/operational/webhooks/deliveries';
 import { tally } from '#database/read-models/tallies';
+import { SNAPSHOT_CAUSES } from '#domain/cluster/facts';
 import { isProjectorStalled, vantageOf } from '#domain/status/freshness';
 import { HEALTHS, PHASES } from '#domain/status/vocabulary';
 import { SECOND_MS } from '#domain/time';
@@ -60,6 +61,21 @@ export class FleetMetrics implements OnModuleInit {
           .map(({ name }) => [{ cluster: name }, vantageOf(horizon, name).clusterSilence ? 1 : 0]);
       },
     );
+    const requests: Counter = new Counter({
+      name: 'candor_snapshot_requests_total',
+      help: "Times that the log differed from an agent's view, or may have lacked its reports",
+      labelNames: ['cluster', 'cause'],
+      registers: [host.metrics],
+      collect: async () => {
+        const { clusters } = await host.horizon();
+        requests.reset();
+        for (const { name, agent, snapshotRequests } of clusters.values()) {
+          if (agent)
+            for (const cause of SNAPSHOT_CAUSES)
+              requests.inc({ cluster: name, cause }, snapshotRequests[cause]);
+        }
+      },
+    });
   }
 
   private measureProjector(): void {

@@ -27,12 +27,12 @@ export class RegisterAgentHandler implements ICommandHandler<RegisterAgent> {
       recording: input.recording ?? false,
     };
     let epoch = 0;
-    await this.host.clusters.decideOnSilence(input.cluster, origin, (state, context) => {
+    await this.host.clusters.decide(input.cluster, origin, (state, context) => {
       if (input.onlyIfSilent) requireSilence(state, context);
       epoch = state.epoch + 1;
       return decideRegistration(state, agent);
     });
-    return { epoch, serverTime: Date.now(), staleAfterMs: this.host.settings.staleAfterMs };
+    return { epoch, serverTime: this.host.clock.now(), staleAfterMs: this.host.settings.staleAfterMs };
   }
 }
 

@@ -1,7 +1,7 @@
 import { badInput } from '#domain/errors';
 import { deploymentId, parseDeploymentId } from '#domain/identifiers';
 import type { Coverage, DeploymentReport, PodReport } from '#domain/observations/report';
-import type { Instant } from '#domain/time';
+import { type Instant, isFuture } from '#domain/time';
 import { parseCoverage, parseDeploymentReports, parsePodReports } from '#host/observation-schemas';
 import type { DeploymentReportInput, PodReportInput } from '../graphql/schema.generated.js';
 
@@ -32,9 +32,9 @@ export function parseDeploymentReport(input: DeploymentReportInput): Report {
   return report;
 }
 
-/** An agent cannot vouch for the future, whatever its clock says. */
-export function boundedViewAt(viewAt: Instant): Instant {
-  return Math.min(viewAt, Date.now());
+/** An agent cannot vouch for the future. Null for a time so far ahead that its clock cannot be the server's. */
+export function boundedViewAt(viewAt: Instant, now: Instant): Instant | null {
+  return isFuture(viewAt, now) ? null : Math.min(viewAt, now);
 }
 
 function reportOf(input: PodReportInput, entries: (DeploymentReport | PodReport)[]): Report {
@@ -44,7 +44,7 @@ function reportOf(input: PodReportInput, entries: (DeploymentReport | PodReport)
     cluster,
     epoch,
     sequence,
-    viewAt: boundedViewAt(input.viewAt),
+    viewAt: input.viewAt,
     snapshot: input.snapshot ?? false,
     deployments: new Map(),
     snapshotEnd: null,

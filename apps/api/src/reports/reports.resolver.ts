@@ -1,12 +1,13 @@
 import { CommandBus } from '@nestjs/cqrs';
 import { Args, Mutation, Resolver } from '@nestjs/graphql';
 import type { Origin } from '#commands/append-facts';
+import { CandorError } from '#domain/errors';
 import { type Caller, CurrentCaller } from '../access/caller.js';
 import type * as Schema from '../graphql/schema.generated.js';
 import { ConfirmView, ReportContactLost } from './confirm-view.command.js';
-import { RecordReport } from './record-report.command.js';
+import { RecordRefusal, RecordReport } from './record-report.command.js';
 import { RegisterAgent } from './register-agent.command.js';
-import { parseDeploymentReport, parsePodReport } from './report-input.js';
+import { parseDeploymentReport, parsePodReport, type Report } from './report-input.js';
 
 @Resolver()
 export class ReportsResolver {
@@ -25,8 +26,7 @@ export class ReportsResolver {
     @Args('input') input: Schema.DeploymentReportInput,
     @CurrentCaller() caller: Caller,
   ): Promise<Schema.ReportReceipt> {
-    const origin = agentOf(input, caller);
-    return this.commands.execute(new RecordReport(parseDeploymentReport(input), origin));
+    return this.record(input, agentOf(input, caller), parseDeploymentReport);
   }
 
   @Mutation()
@@ -34,8 +34,7 @@ export class ReportsResolver {
     @Args('input') input: Schema.PodReportInput,
     @CurrentCaller() caller: Caller,
   ): Promise<Schema.ReportReceipt> {
-    const origin = agentOf(input, caller);
-    return this.commands.execute(new RecordReport(parsePodReport(input), origin));
+    return this.record(input, agentOf(input, caller), parsePodReport);
   }
 
   @Mutation()
@@ -52,6 +51,21 @@ export class ReportsResolver {
     @CurrentCaller() caller: Caller,
   ): Promise<Schema.ReportReceipt> {
     return this.commands.execute(new ReportContactLost(input, agentOf(input, caller)));
+  }
+
+  private async record<Input extends Schema.PodReportInput>(
+    input: Input,
+    origin: Origin,
+    parse: (input: Input) => Report,
+  ): Promise<Schema.ReportReceipt> {
+    try {
+      return await this.commands.execute(new RecordReport(parse(input), origin));
+    } catch (error) {
+      const refused =
+        error instanceof CandorError && ['BAD_USER_INPUT', 'LIMIT_EXCEEDED'].includes(error.code);
+      if (refused) await this.commands.execute(new RecordRefusal(input, origin));
+      throw error;
+    }
   }
 }
 

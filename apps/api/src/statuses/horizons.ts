@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { ProjectedHorizon } from '#database/read-models/horizon';
 import { PROJECTED_CHANNEL } from '#database/read-models/rows';
 import { badInput, CandorError } from '#domain/errors';
+import type { Position } from '#domain/events/envelope';
 import { SECOND_MS } from '#domain/time';
 import { Host } from '#host/host';
 import { Wakeup } from '#host/wakeup';
@@ -24,22 +25,29 @@ export class Horizons {
     if (atLeast > ((await this.host.log.head()) ?? ''))
       throw badInput('atLeast', 'is not a cursor of this log');
 
-    const wakeup = new Wakeup();
-    const stopListening = this.host.database.listen(PROJECTED_CHANNEL, wakeup.ring);
-    try {
-      for (;;) {
-        const later = await this.host.horizon(cluster);
-        if ((later.position ?? '') >= atLeast) return later;
-        if (later.now > horizon.now + MAX_WAIT_MS) {
-          throw new CandorError(
-            'UNAVAILABLE',
-            'The write is stored, but the projector has not reached it yet',
-          );
-        }
-        await wakeup.wait(POLL_MS);
-      }
-    } finally {
-      stopListening();
+    const later = await projectedHorizon(this.host, cluster, atLeast, MAX_WAIT_MS);
+    if ((later.position ?? '') >= atLeast) return later;
+    throw new CandorError('UNAVAILABLE', 'The write is stored, but the projector has not reached it yet');
+  }
+}
+
+/** The first horizon that has reached `position`, or the last one within `waitMs`. */
+export async function projectedHorizon(
+  host: Host,
+  cluster: string | null | undefined,
+  position: Position,
+  waitMs: number,
+): Promise<ProjectedHorizon> {
+  const giveUpAt = performance.now() + waitMs;
+  const wakeup = new Wakeup();
+  const stopListening = host.database.listen(PROJECTED_CHANNEL, wakeup.ring);
+  try {
+    for (;;) {
+      const horizon = await host.horizon(cluster);
+      if ((horizon.position ?? '') >= position || performance.now() > giveUpAt) return horizon;
+      await wakeup.wait(POLL_MS);
     }
+  } finally {
+    stopListening();
   }
 }

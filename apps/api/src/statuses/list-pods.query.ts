@@ -3,7 +3,7 @@ import { countPods, pagePods, type PodCursor, type StoredPod } from '#database/r
 import type { Scopes } from '#domain/access/principal';
 import { splitDeploymentId } from '#domain/identifiers';
 import { viewPod } from '#domain/runtime/pod-view';
-import type { Horizon } from '#domain/status/freshness';
+import { type Horizon, vantageOf } from '#domain/status/freshness';
 import { presentPod } from '#domain/status/present';
 import { Host } from '#host/host';
 import { type Connection, connection, decodeCursor, pageSize } from '../graphql/paging.js';
@@ -50,7 +50,7 @@ function podStatus({ deploymentId, tracked, revision, stale }: StoredPod, horizo
     id: uid,
     deploymentId,
     revision,
-    observedAt: horizon.clusters.get(splitDeploymentId(deploymentId).cluster)?.confirmedAt,
+    observedAt: vantageOf(horizon, splitDeploymentId(deploymentId).cluster).observedAt,
     operator: { ...operator, provenance: [tracked.eventId] },
   };
 }

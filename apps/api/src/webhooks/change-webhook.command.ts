@@ -55,7 +55,7 @@ export class RedeliverWebhookHandler implements ICommandHandler<RedeliverWebhook
     if (!delivery || !(await ownTarget(this.host, delivery.webhookId, caller))) {
       throw new CandorError('NOT_FOUND', 'No delivery has that id', { field: 'deliveryId' });
     }
-    const now = Date.now();
+    const now = this.host.clock.now();
     await queueAgain(database, deliveryId, now);
     database.notify(DELIVERIES_CHANNEL);
     return { ...delivery, state: 'PENDING', nextAttemptAt: now };

@@ -5,6 +5,7 @@ import { coversScopes, parseScopes } from '#domain/access/principal';
 import { badInput, CandorError } from '#domain/errors';
 import { DEFAULT_INTEREST } from '#domain/notifications/signal';
 import { printable } from '#domain/text/printable';
+import type { Instant } from '#domain/time';
 import { Host } from '#host/host';
 import type { Caller } from '../access/caller.js';
 import type { CreatedWebhook, WebhookInput } from '../graphql/schema.generated.js';
@@ -30,7 +31,7 @@ export class CreateWebhookHandler implements ICommandHandler<CreateWebhook> {
   constructor(private readonly host: Host) {}
 
   async execute({ input, caller }: CreateWebhook): Promise<CreatedWebhook> {
-    const target = targetOf(input);
+    const target = targetOf(input, this.host.clock.now());
     if (!coversScopes(caller.principal.scopes, target.scopes)) {
       throw new CandorError('FORBIDDEN', "A webhook's scopes must lie within this token's", {
         field: 'scopes',
@@ -53,7 +54,7 @@ export class CreateWebhookHandler implements ICommandHandler<CreateWebhook> {
   }
 }
 
-function targetOf(input: WebhookInput): WebhookTarget {
+function targetOf(input: WebhookInput, createdAt: Instant): WebhookTarget {
   const name = input.name.trim();
   if (name === '' || name.length > MAX_NAME_CHARACTERS || name !== printable(name)) {
     throw badInput('name', `must be 1 to ${MAX_NAME_CHARACTERS} printable characters`);
@@ -72,7 +73,7 @@ function targetOf(input: WebhookInput): WebhookTarget {
     stack: input.stack ?? null,
     ...(filtered ? { phases: input.phases ?? [], health: input.health ?? [] } : DEFAULT_INTEREST),
     graceSeconds,
-    createdAt: Date.now(),
+    createdAt,
   };
 }
 

@@ -49,7 +49,7 @@ export class ClaimWorkHandler implements ICommandHandler<ClaimWork> {
       within: parsePlace(caller, input),
       task: request.task ?? null,
     };
-    await this.presence.note(interest, Date.now() + waitMs);
+    await this.presence.note(interest, this.host.clock.now() + waitMs);
 
     const claimant: Claimant = {
       interest,

@@ -29,7 +29,8 @@ export interface Claimant {
 }
 
 interface Waiter extends Claimant {
-  giveUpAt: Instant;
+  /** By `performance.now()`, like all of this class's own times. */
+  giveUpAt: number;
   answer: PromiseWithResolvers<Lease | null>;
 }
 
@@ -40,21 +41,21 @@ interface Waiter extends Claimant {
 @Injectable()
 export class WorkDispatcher {
   private readonly waiters = new Set<Waiter>();
-  private readonly triedAt = new Map<string, Instant>();
+  private readonly triedAt = new Map<string, number>();
   private readonly wakeup = new Wakeup();
   private running = false;
 
   constructor(private readonly host: Host) {}
 
   async dispatch(claimant: Claimant, waitMs: number): Promise<Lease | null> {
-    const lease = await this.wait(claimant, Date.now() + waitMs);
+    const lease = await this.wait(claimant, performance.now() + waitMs);
     if (lease || waitMs > 0 || claimant.signal.aborted) return lease;
     // "Nothing to do" must not be the answer to work that was acknowledged a moment ago.
     await this.catchUp(claimant.signal);
-    return this.wait(claimant, Date.now());
+    return this.wait(claimant, performance.now());
   }
 
-  private wait(claimant: Claimant, giveUpAt: Instant): Promise<Lease | null> {
+  private wait(claimant: Claimant, giveUpAt: number): Promise<Lease | null> {
     const answer = Promise.withResolvers<Lease | null>();
     const ring = (): void => this.wakeup.ring();
     this.waiters.add({ ...claimant, giveUpAt, answer });
@@ -66,9 +67,9 @@ export class WorkDispatcher {
 
   private async catchUp(signal: AbortSignal): Promise<void> {
     const head = (await this.host.log.head()) ?? '';
-    const giveUpAt = Date.now() + MAX_CATCH_UP_MS;
+    const giveUpAt = performance.now() + MAX_CATCH_UP_MS;
     while (((await readCheckpoint(this.host.database)).position ?? '') < head) {
-      if (signal.aborted || Date.now() > giveUpAt) return;
+      if (signal.aborted || performance.now() > giveUpAt) return;
       await pause(MIN_ROUND_GAP_MS, signal);
     }
   }
@@ -78,35 +79,36 @@ export class WorkDispatcher {
     const stopListening = this.host.database.listen(PROJECTED_CHANNEL, this.wakeup.ring);
     while (this.waiters.size > 0) {
       const present = [...this.waiters];
-      let nextAt = Date.now() + POLL_MS;
+      let nextAt = performance.now() + POLL_MS;
       try {
-        nextAt = Math.min(nextAt, await this.round(present));
+        const backoffMs = await this.round(present);
+        nextAt = Math.min(nextAt, performance.now() + backoffMs);
       } catch (error) {
         for (const waiter of present) this.dismiss(waiter).reject(error);
       }
       for (const waiter of present.filter((each) => this.waiters.has(each))) {
-        if (waiter.signal.aborted || waiter.giveUpAt <= Date.now()) this.dismiss(waiter).resolve(null);
+        if (waiter.signal.aborted || waiter.giveUpAt <= performance.now()) this.dismiss(waiter).resolve(null);
         else nextAt = Math.min(nextAt, waiter.giveUpAt);
       }
       if (this.waiters.size === 0) break;
       await pause(MIN_ROUND_GAP_MS);
-      await this.wakeup.wait(Math.max(0, nextAt - Date.now()));
+      await this.wakeup.wait(Math.max(0, nextAt - performance.now()));
     }
     stopListening();
     this.running = false;
   }
 
-  /** Gives the time at which work that is backing off can next be claimed. */
-  private async round(waiters: Waiter[]): Promise<Instant> {
+  /** Gives how long it is until work that is backing off can be claimed. */
+  private async round(waiters: Waiter[]): Promise<number> {
     const backlog = await readBacklog(this.host.database);
-    const now = Date.now();
-    for (const [key, at] of this.triedAt) if (now - at > TRIED_FOR_MS) this.triedAt.delete(key);
+    const now = this.host.clock.now();
+    for (const [key, at] of this.triedAt) if (performance.now() - at > TRIED_FOR_MS) this.triedAt.delete(key);
 
     const ready = backlog.filter(({ availableAt }) => availableAt <= now);
     const hopeful = waiters.filter(({ interest }) => ready.some((work) => mayMatch(interest, work)));
     const groups = Map.groupBy(hopeful, ({ interest, revision }) => `${interestKey(interest)}${revision}`);
     for (const group of groups.values()) await this.serve(group, now);
-    return Math.min(...backlog.map(({ availableAt }) => (availableAt > now ? availableAt : Infinity)));
+    return Math.min(...backlog.map(({ availableAt }) => (availableAt > now ? availableAt - now : Infinity)));
   }
 
   /** Goes on until every waiter of the group has a lease, or nothing is left for it. */
@@ -125,7 +127,7 @@ export class WorkDispatcher {
 
   private async offer(waiter: Waiter, item: WorkItem | undefined): Promise<void> {
     if (!item) return;
-    this.triedAt.set(keyOf(item), Date.now());
+    this.triedAt.set(keyOf(item), performance.now());
     try {
       const lease = await waiter.claim(item);
       if (lease) this.dismiss(waiter).resolve(lease);

@@ -30,12 +30,12 @@ export class WorkerPresence {
     if ((this.storedUntil.get(key) ?? 0) >= until + slackMs / 2) return;
     await noteWorkerAlive(this.host.database, interest, until + slackMs);
     this.storedUntil.set(key, until + slackMs);
-    if (Date.now() - this.tidiedAt < HOUR_MS) return;
-    this.tidiedAt = Date.now();
+    if (this.host.clock.now() - this.tidiedAt < HOUR_MS) return;
+    this.tidiedAt = this.host.clock.now();
     await forgetOldWorkers(this.host.database, this.tidiedAt);
   }
 
   async aliveFor(deploymentId: string): Promise<WorkersAlive> {
-    return (await liveWorkers(this.host.database, Date.now()))(deploymentId);
+    return (await liveWorkers(this.host.database, this.host.clock.now()))(deploymentId);
   }
 }

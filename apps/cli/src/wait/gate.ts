@@ -50,14 +50,21 @@ const NEEDS_VIEW = waiting('waiting for the agent to confirm a view taken after 
 /** Decides a wait from successive reads. It does no I/O, and remembers only which revisions it is waiting for. */
 export class Gate {
   readonly #awaited = new Map<string, number>();
+  /** The awaited revision, where an intent opened it. No agent can bring that back if the log loses it. */
+  readonly #declared = new Map<string, RevisionFacts>();
   readonly #jobs = new Set<string>();
 
   constructor(
     private readonly selector: Selector,
     /** On the server's clock. A view from before it may predate the apply. */
-    private readonly startedAt: Instant,
+    private startedAt: Instant,
     private readonly isStack: boolean,
   ) {}
+
+  /** For when the server's clock has stepped. */
+  startAgain(at: Instant): void {
+    this.startedAt = at;
+  }
 
   judge(readings: Reading[]): Judgement {
     const findings = readings.map((reading) => ({
@@ -83,6 +90,9 @@ export class Gate {
   }
 
   #judgeOne({ id, status, revisions }: Reading): Verdict {
+    const lost = this.#lostRevision(id, status, revisions);
+    if (lost !== null)
+      return superseded(`revision ${lost} is gone, as the server was restored to a time before it`);
     if (!status) return this.#judgeGone(id, revisions) ?? waiting('it is not there yet');
     if (status.phase === 'DELETING') {
       return (this.isStack ? null : this.#judgeGone(id, revisions)) ?? { outcome: 'WAITING' };
@@ -90,14 +100,13 @@ export class Gate {
     if (status.kind === 'Job' && this.#seenSinceStart(status)) this.#jobs.add(id);
     const choice = this.#chooseRevision(status, revisions);
     if (typeof choice !== 'number') return choice;
+    const chosen = revisions.find(({ number }) => number === choice);
+    if (chosen?.origin === 'DECLARED' && !selectsByContent(this.selector)) this.#declared.set(id, chosen);
     if (status.desiredRevision < choice) return waiting(`revision ${choice} is not there yet`);
     if (status.desiredRevision > choice) {
       return superseded(`revision ${choice} was superseded by revision ${status.desiredRevision}`);
     }
-    if (
-      status.reason === 'CANCELLED' ||
-      revisions.find(({ number }) => number === choice)?.outcome === 'CANCELLED'
-    ) {
+    if (status.reason === 'CANCELLED' || chosen?.outcome === 'CANCELLED') {
       return this.#failureCounts(status) ? superseded(`revision ${choice} was cancelled`) : NEEDS_VIEW;
     }
     if (PROVEN_PHASES.includes(status.phase))
@@ -108,6 +117,23 @@ export class Gate {
       return { outcome: 'EXEMPT', remark: 'not waited for, since its schedule has not come round yet' };
     }
     return { outcome: 'WAITING' };
+  }
+
+  /** A log that lost its last events gives their revision numbers out again, to other changes. */
+  #lostRevision(id: string, status: DeploymentStatus | null, revisions: RevisionFacts[]): number | null {
+    const declared = this.#declared.get(id);
+    if (declared) {
+      const same = revisions.find(({ number }) => number === declared.number);
+      const lost = same ? same.openedAt !== declared.openedAt : (revisions[0]?.number ?? 0) < declared.number;
+      return lost ? declared.number : null;
+    }
+    const awaited = this.#awaited.get(id);
+    if (awaited === undefined || !status || status.desiredRevision >= awaited) return null;
+    // A stack's revisions are not read, so it may have been declared.
+    if (revisions.length === 0) return awaited;
+    // The agent reports a discovered one again, perhaps under a lower number.
+    this.#awaited.delete(id);
+    return null;
   }
 
   /** Null when the awaited revision may still come, as after a delete and a fresh apply. */

@@ -3,6 +3,7 @@ import { CandorUnreachableError, isTransient } from '#sdk/errors';
 import { pause } from '#sdk/pause';
 import { Gate, type Judgement } from './gate.js';
 import { TargetReader, type WaitTarget } from './reader.js';
+import { hasStepped, readTime, type TimeReading } from './server-time.js';
 
 const POLL_MS = 400;
 const REQUEST_TIMEOUT_MS = 10_000;
@@ -29,16 +30,18 @@ export async function pollGate(
   const contactBy = performance.now() + FIRST_CONTACT_MS;
   const reader = new TargetReader(client, target);
   let gate: Gate | undefined;
+  let clock: TimeReading | undefined;
   let last: Judgement | undefined;
   let outage: Error | undefined;
   while (!signal.aborted) {
     try {
-      gate ??= new Gate(
-        target.selector,
-        Date.parse((await client.server(options)).time),
-        target.stack !== undefined,
-      );
-      const judgement = gate.judge(await reader.read(options));
+      clock ??= await readTime(client, options);
+      gate ??= new Gate(target.selector, clock.time, target.stack !== undefined);
+      const readings = await reader.read(options);
+      const now = await readTime(client, options);
+      if (hasStepped(clock, now)) gate.startAgain(now.time);
+      clock = now;
+      const judgement = gate.judge(readings);
       // A read is several queries, not a snapshot, so an outcome stands only if the next read gives it too.
       const confirmed = judgement.outcome === last?.outcome && !outage;
       [last, outage] = [judgement, undefined];

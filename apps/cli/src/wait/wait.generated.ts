@@ -21,6 +21,11 @@ export type RecentRevisionsQueryVariables = Exact<{
 
 export type RecentRevisionsQuery = { revisions: { nodes: Array<{ number: number, origin: RevisionOrigin, openedAt: string, source: string | null, images: Array<string> | null, outcome: RevisionOutcome | null }> } };
 
+export type ServerTimeQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type ServerTimeQuery = { server: { time: string } };
+
 export class TypedDocumentString<TResult, TVariables>
   extends String
   implements DocumentTypeDecoration<TResult, TVariables>
@@ -54,3 +59,10 @@ export const RecentRevisionsDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<RecentRevisionsQuery, RecentRevisionsQueryVariables>;
+export const ServerTimeDocument = new TypedDocumentString(`
+    query ServerTime {
+  server {
+    time
+  }
+}
+    `) as unknown as TypedDocumentString<ServerTimeQuery, ServerTimeQueryVariables>;

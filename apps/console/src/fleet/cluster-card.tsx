@@ -19,6 +19,10 @@ const CAUSES: Partial<Record<string, string>> = {
   AGENT_SILENT:
     'Its agent has stopped reporting. The workloads may be fine. Check that the agent runs and can reach Candor.',
   CLUSTER_UNREACHABLE: 'Its agent is alive but cannot see the Kubernetes API. The workloads may be fine.',
+  VIEW_DIVERGED:
+    'What Candor has stored differs from what its agent sees, so the agent was asked to send it all again. The workloads may be fine.',
+  CLOCK_SET_BACK:
+    'The clock of Candor was set back, so it waits for new evidence. The workloads may be fine.',
   PROJECTOR_STALLED: 'Candor is not processing new evidence. The cluster and its agent may be fine.',
 };
 

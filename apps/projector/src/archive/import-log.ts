@@ -1,3 +1,4 @@
+import { partsOf } from '#commands/append-facts';
 import { LONG_TRANSACTION, type Sql } from '#database/database';
 import { CandorError } from '#domain/errors';
 import type { RecordedEvent } from '#domain/events/envelope';
@@ -83,9 +84,10 @@ async function appendMissing(log: EventLog, events: AsyncGenerator<RecordedEvent
   }
   let decision: RecordedEvent[] = [];
   const flush = async (): Promise<void> => {
-    const [first] = decision;
-    if (first)
-      await log.append({ stream: first.stream, expectedVersion: first.version - 1, events: decision });
+    for (const part of partsOf(decision)) {
+      const [first] = part;
+      if (first) await log.append({ stream: first.stream, expectedVersion: first.version - 1, events: part });
+    }
     decision = [];
   };
   for await (const event of events) {

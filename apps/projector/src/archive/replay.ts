@@ -11,7 +11,7 @@ import { splitDeploymentId } from '#domain/identifiers';
 import { openGaps, pastVantage } from '#domain/status/past';
 import { present, type PresentedStatus } from '#domain/status/present';
 import type { Status } from '#domain/status/status';
-import type { Instant } from '#domain/time';
+import { type Instant, notBefore } from '#domain/time';
 import { readSettings } from '#host/settings';
 import { ClusterDrafts } from '../projection/cluster-drafts.js';
 import { DeploymentDraft } from '../projection/deployment-draft.js';
@@ -67,11 +67,11 @@ export class Replay {
 
   /** Null for an event that has no bearing on what was asked for. */
   fold(event: RecordedEvent): ReplayStep | null {
-    this.lastRecordedAt = Math.max(this.lastRecordedAt, event.recordedAt);
+    this.lastRecordedAt = notBefore(this.lastRecordedAt, event.recordedAt);
     const { kind, subject } = parseStream(event.stream);
     const inTime = event.recordedAt <= (this.only.at ?? Infinity);
     if (kind === 'deployment') {
-      this.clusters.foldDeploymentEvent(splitDeploymentId(subject).cluster, event);
+      this.clusters.foldDeploymentEvent(splitDeploymentId(subject).cluster, event, true);
       return inTime && subject === (this.only.deployment ?? subject)
         ? this.foldDeployment(subject, event)
         : null;
@@ -81,6 +81,10 @@ export class Replay {
     else this.clusters.foldSystemEvent(event);
     if (event.type === 'SettingsChanged') {
       this.staleAfterMs = (event as SettingsChanged).data.values.staleAfterMs ?? this.staleAfterMs;
+    }
+    if (event.type === 'ClockSetBack') {
+      for (const gap of this.gaps)
+        if (gap.cluster === subject) gap.to = Math.max(gap.from, Math.min(gap.to, event.recordedAt));
     }
     const gaps = this.takeGaps().filter((gap) => this.concerns(gap.cluster));
     const relevant = kind === 'cluster' ? this.concerns(subject) : gaps.length > 0;
@@ -124,6 +128,7 @@ export class Replay {
       status: null,
       openDecision: [],
       workSlots: 0,
+      checksum: 0,
     };
     this.deployments.set(id, deployment);
     const before = deployment.status;

@@ -1,7 +1,7 @@
-import type { RecordedEvent } from '#domain/events/envelope';
+import { isContinued, type RecordedEvent } from '#domain/events/envelope';
 import { parseStream } from '#domain/events/streams';
 
-type Step = Pick<RecordedEvent, 'stream' | 'version' | 'endsDecision'>;
+type Step = Pick<RecordedEvent, 'stream' | 'version' | 'endsDecision' | 'type' | 'data'>;
 
 /** Checks, event by event in the log's order, that no stream has a hole and no decision is cut. */
 export class StreamOrder {
@@ -11,10 +11,12 @@ export class StreamOrder {
   private readonly undecided = new Set<string>();
 
   /** Gives the problem, if there is one. */
-  follow({ stream, version, endsDecision }: Step): string | null {
+  follow(event: Step): string | null {
+    const { stream, version, endsDecision } = event;
     const previous = this.versions.get(stream) ?? 0;
     this.versions.set(stream, Math.max(previous, version));
-    if (endsDecision) this.undecided.delete(stream);
+    // A large decision takes several appends, and a stream may rightly end after any of them.
+    if (endsDecision || isContinued(event)) this.undecided.delete(stream);
     else this.undecided.add(stream);
 
     if (version <= previous) return `${stream} has version ${version} after version ${previous}`;

@@ -34,7 +34,7 @@ export async function diagnoseFailures(host: Host, signal: AbortSignal): Promise
     while (!signal.aborted) {
       const latest = await latestPosition(host.database);
       if (latest !== seen && settings.automaticPerMinute > 0) {
-        await diagnoseEach(host, settings, await failuresBetween(host.database, seen, latest));
+        await diagnoseEach(host, settings, await failuresBetween(host, seen, latest));
       }
       seen = latest;
       await pause(LEAST_PAUSE_MS, signal);
@@ -52,7 +52,8 @@ async function diagnoseEach(host: Host, settings: DiagnosticsSettings, failures:
     const { cluster } = splitDeploymentId(deploymentId);
     const allowance =
       allowances.get(cluster) ??
-      settings.automaticPerMinute - (await countAutomaticSince(database, cluster, Date.now() - MINUTE_MS));
+      settings.automaticPerMinute -
+        (await countAutomaticSince(database, cluster, host.clock.now() - MINUTE_MS));
     allowances.set(cluster, allowance);
     if (allowance <= 0) continue;
     if (await hasAutomaticSince(database, deploymentId, revision, at - settings.automaticIntervalMs))
@@ -78,13 +79,13 @@ async function latestPosition(sql: Sql): Promise<Position> {
   return row?.position ?? '';
 }
 
-function failuresBetween(sql: Sql, after: Position, through: Position): Promise<Failure[]> {
-  return sql.query<Failure>(
+function failuresBetween(host: Host, after: Position, through: Position): Promise<Failure[]> {
+  return host.database.query<Failure>(
     `SELECT deployment_id AS "deploymentId", revision, at, status FROM (
        SELECT * FROM read_models.status_history WHERE position > $1 AND position <= $2
        ORDER BY position DESC LIMIT ${MAX_ROWS_PER_LOOK}
      ) latest
      WHERE transition AND phase IN ('FAILED', 'DEGRADED') AND at > $3 ORDER BY position`,
-    [after, through, Date.now() - RECENT_MS],
+    [after, through, host.clock.now() - RECENT_MS],
   );
 }

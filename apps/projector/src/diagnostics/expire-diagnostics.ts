@@ -10,12 +10,12 @@ const LONGEST_PAUSE_MS = 5 * SECOND_MS;
 export async function expireDiagnostics(host: Host, signal: AbortSignal): Promise<void> {
   const { timeoutMs, keepMs } = readDiagnosticsSettings(host.settings.env);
   while (!signal.aborted) {
-    for (const row of await expireUnanswered(host.database, Date.now())) {
+    for (const row of await expireUnanswered(host.database, host.clock.now())) {
       await recordDiagnosticsOutcome(host, row, 'EXPIRED', { kind: 'SWEEPER', name: 'diagnostics' }).catch(
         (error: unknown) => host.logger.warn({ err: error, id: row.id }, 'cannot record an expired request'),
       );
     }
-    await deleteExpiredDiagnostics(host.database, Date.now());
+    await deleteExpiredDiagnostics(host.database, host.clock.now());
     await pause(Math.min(LONGEST_PAUSE_MS, timeoutMs / 2, keepMs / 2), signal);
   }
 }

@@ -1,5 +1,5 @@
 import { standingRow } from '#database/read-models/horizon';
-import type { Changes } from '#database/read-models/rows';
+import { type Changes, cutGapsBack } from '#database/read-models/rows';
 import type { ClusterFact, ProjectorStalled, ViewConfirmed } from '#domain/cluster/facts';
 import {
   type ClusterStanding,
@@ -10,6 +10,7 @@ import {
   noteReportEpoch,
 } from '#domain/cluster/standing';
 import type { RecordedEvent } from '#domain/events/envelope';
+import { addChecksums } from '#domain/observations/checksum';
 
 /** The clusters during one batch. */
 export class ClusterDrafts {
@@ -26,20 +27,33 @@ export class ClusterDrafts {
     this.touched.add(standing);
     const gap = evolveStanding(standing, event as RecordedEvent<ClusterFact>);
     if (gap) this.addGap(gap);
+    if (event.type === 'ClockSetBack') cutGapsBack(this.changes, name, event.recordedAt);
   }
 
   foldConfirmation(name: string, event: RecordedEvent): void {
     const standing = this.standings.get(name);
-    if (!standing) return;
+    if (!standing || event.type !== 'ViewConfirmed') return;
     confirmStanding(standing, event as RecordedEvent<ViewConfirmed>);
     this.touched.add(standing);
   }
 
-  foldDeploymentEvent(cluster: string, event: RecordedEvent): void {
+  foldDeploymentEvent(cluster: string, event: RecordedEvent, folded: boolean): void {
     const epoch = (event.data as { epoch?: number } | null)?.epoch;
     const standing = this.standings.get(cluster);
     if (epoch === undefined || !standing) return;
     if (noteReportEpoch(standing, epoch, event.recordedAt)) this.touched.add(standing);
+    // Where this release cannot fold the stream either, a snapshot would only be skipped again.
+    if (folded && event.type === 'ReportSkipped') {
+      standing.skippedEpoch = epoch;
+      this.touched.add(standing);
+    }
+  }
+
+  addToChecksum(cluster: string, change: number): void {
+    const standing = this.standings.get(cluster);
+    if (!standing || change === 0) return;
+    standing.checksum = addChecksums(standing.checksum, change);
+    this.touched.add(standing);
   }
 
   foldSystemEvent(event: RecordedEvent): void {

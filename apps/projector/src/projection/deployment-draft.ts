@@ -1,17 +1,25 @@
-import type { Cause, Changes, Row } from '#database/read-models/rows';
+import { type Cause, type Changes, cutHistoryBack, type Row } from '#database/read-models/rows';
 import type { ProjectedDeployment, StateDocument } from '#database/read-models/saved-states';
 import { type Effects, evolve } from '#domain/deployment/evolve';
-import { applyTarget, nextDeadlines, openWork, templateRevisions } from '#domain/deployment/queries';
+import {
+  applyTarget,
+  nextDeadlines,
+  openWork,
+  stateChecksum,
+  templateRevisions,
+} from '#domain/deployment/queries';
 import { type DeploymentState, saveDeployment } from '#domain/deployment/state';
 import type { RecordedEvent } from '#domain/events/envelope';
 import { splitDeploymentId } from '#domain/identifiers';
+import { subtractChecksum } from '#domain/observations/checksum';
 import { viewPod } from '#domain/runtime/pod-view';
 import { blindSpotsOf } from '#domain/runtime/runtime';
 import { RULES_VERSION } from '#domain/status/rules-version';
 import type { Status } from '#domain/status/status';
 import { isTransition, lapseBefore, unfoldableStatus } from '#domain/status/transition';
 import type { Instant } from '#domain/time';
-import type { Tallies } from './tallies.js';
+import type { ClusterDrafts } from './cluster-drafts.js';
+import type { Counted, Tallies } from './tallies.js';
 
 const MAX_CAUSING_EVENTS = 20;
 /** Sorts the lapse of a lease before the statuses of the event that revealed it. */
@@ -21,6 +29,7 @@ const LAPSE_STEP = -1;
 export class DeploymentDraft {
   readonly isNew: boolean;
   private readonly statusBefore: Status | null;
+  private readonly podsBlindBefore: boolean;
   private readonly pods = new Set<string>();
   private readonly revisions = new Set<number>();
   private version = 0;
@@ -34,6 +43,7 @@ export class DeploymentDraft {
   ) {
     this.isNew = deployment.state?.version === 0;
     this.statusBefore = deployment.status;
+    this.podsBlindBefore = arePodsBlind(deployment.state);
   }
 
   /** Returns the error if the event cannot be folded. The deployment then reads `UNKNOWN` until a rebuild. */
@@ -46,6 +56,8 @@ export class DeploymentDraft {
       if (event.version !== deployment.state.version + 1) {
         throw new Error(`Version ${event.version} follows version ${deployment.state.version}`);
       }
+      if (event.recordedAt < deployment.state.lastRecordedAt)
+        cutHistoryBack(this.changes, this.id, event.recordedAt);
       this.note(event, evolve(deployment.state, event));
       return null;
     } catch (thrown) {
@@ -63,17 +75,23 @@ export class DeploymentDraft {
   }
 
   /** Adds this deployment's rows to the batch. */
-  finish(tallies: Tallies): void {
+  finish(tallies: Tallies, clusters: ClusterDrafts): void {
     const { id, deployment, changes } = this;
     const { state, status } = deployment;
     const rows = this.isNew ? changes.inserted : changes.upserted;
     const { cluster } = splitDeploymentId(id);
 
+    const checksum = state ? stateChecksum(state) : 0;
+    clusters.addToChecksum(cluster, subtractChecksum(checksum, deployment.checksum));
+    deployment.checksum = checksum;
+
     this.writeWork(cluster);
     rows.deployment_states.push(this.stateRow(cluster));
-    if (status && status !== this.statusBefore) {
-      rows.deployments.push(this.statusRow(status));
-      tallies.move(cluster, this.statusBefore, status);
+    const podsBlind = arePodsBlind(state);
+    if (status && (status !== this.statusBefore || podsBlind !== this.podsBlindBefore)) {
+      rows.deployments.push(this.statusRow(status, podsBlind));
+      const before = this.statusBefore && counted(this.statusBefore, this.podsBlindBefore);
+      tallies.move(cluster, before, counted(status, podsBlind));
     }
     if (!state) return;
 
@@ -98,8 +116,8 @@ export class DeploymentDraft {
     }
   }
 
-  private note(event: RecordedEvent, { pod, revisions, statuses, task }: Effects): void {
-    if (pod) this.pods.add(pod);
+  private note(event: RecordedEvent, { pods, revisions, statuses, task }: Effects): void {
+    for (const uid of pods) this.pods.add(uid);
     for (const number of revisions) this.revisions.add(number);
     if (statuses.length > 0) {
       const lapse = lapseBefore(this.deployment.status, event.recordedAt);
@@ -169,10 +187,15 @@ export class DeploymentDraft {
   }
 
   private stateRow(cluster: string): Row<'deployment_states'> {
-    const { state, openDecision, workSlots } = this.deployment;
+    const { state, openDecision, workSlots, checksum } = this.deployment;
     const due = state && nextDeadlines(state);
     const target = state && applyTarget(state);
-    const document: StateDocument = { saved: state && saveDeployment(state), openDecision, workSlots };
+    const document: StateDocument = {
+      saved: state && saveDeployment(state),
+      openDecision,
+      workSlots,
+      checksum,
+    };
     return {
       id: this.id,
       cluster,
@@ -180,11 +203,12 @@ export class DeploymentDraft {
       work_due: due?.work ?? null,
       runtime_due: due?.runtime ?? null,
       apply_target: target && JSON.stringify(target),
+      unfoldable: !state,
       state: JSON.stringify(document),
     };
   }
 
-  private statusRow(status: Status): Row<'deployments'> {
+  private statusRow(status: Status, podsBlind: boolean): Row<'deployments'> {
     const { state } = this.deployment;
     const { cluster, namespace } = splitDeploymentId(this.id);
     return {
@@ -196,9 +220,9 @@ export class DeploymentDraft {
       health: status.health,
       removed: status.removed,
       needs_cluster: status.needsCluster,
-      pods_blind: !state || arePodsBlind(state),
+      pods_blind: podsBlind,
       valid_until: status.validUntil,
-      pods_ready: status.podsReady ?? 0,
+      pods_ready: counted(status, podsBlind).podsReady,
       pods_total: status.podsTotal ?? 0,
       conditions: status.conditions.length > 0 ? JSON.stringify(status.conditions) : null,
       template_revisions: JSON.stringify(state ? templateRevisions(state) : {}),
@@ -207,6 +231,13 @@ export class DeploymentDraft {
   }
 }
 
-function arePodsBlind(state: DeploymentState): boolean {
-  return blindSpotsOf(state.runtime).some(({ kind, cause }) => kind === 'Pod' || cause === 'NOT_WATCHED');
+const counted = (status: Status, podsBlind: boolean): Counted => ({
+  status,
+  podsReady: podsBlind ? 0 : (status.podsReady ?? 0),
+});
+
+function arePodsBlind(state: DeploymentState | null): boolean {
+  return (
+    !state || blindSpotsOf(state.runtime).some(({ kind, cause }) => kind === 'Pod' || cause === 'NOT_WATCHED')
+  );
 }

@@ -16,8 +16,7 @@ function world() {
   const log = new MemoryLog();
   const clusters = new ClusterCommands(log, HOUR_MS);
   const deployments = new DeploymentCommands(log, { load: async () => new Map() });
-  const onCluster = (decide) =>
-    clusters.decide('prod', origin, (state) => ({ facts: decide(state), result: null }));
+  const onCluster = (decide) => clusters.decide('prod', origin, decide);
   const identity = { clusterUid: 'uid', agentVersion: '1', kubernetesVersion: null, recording: false };
   let sequence = 0;
   return {

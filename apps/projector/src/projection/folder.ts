@@ -40,8 +40,12 @@ export class Folder {
     for (const event of events) {
       const draft = drafts.get(event.stream);
       if (draft) {
-        clusters.foldDeploymentEvent(draft.id.slice(0, draft.id.indexOf('/')), event);
         const error = draft.fold(event);
+        clusters.foldDeploymentEvent(
+          draft.id.slice(0, draft.id.indexOf('/')),
+          event,
+          draft.deployment.state !== null,
+        );
         if (error) this.sources.onUnfoldable(event, error);
         continue;
       }
@@ -54,7 +58,7 @@ export class Folder {
     const tallies = new Tallies();
     this.lastBatch = new Map();
     for (const draft of drafts.values()) {
-      draft.finish(tallies);
+      draft.finish(tallies, clusters);
       this.lastBatch.set(draft.id, draft.deployment);
       // A first sync brings thousands that will lie still, and they would only push out the busy ones.
       if (draft.isNew) continue;
@@ -83,7 +87,13 @@ export class Folder {
     const drafts = new Map<string, DeploymentDraft>();
     for (const [stream, { id, known }] of found) {
       const deployment = known ??
-        loaded?.get(id) ?? { state: emptyDeployment(id), status: null, openDecision: [], workSlots: 0 };
+        loaded?.get(id) ?? {
+          state: emptyDeployment(id),
+          status: null,
+          openDecision: [],
+          workSlots: 0,
+          checksum: 0,
+        };
       drafts.set(stream, new DeploymentDraft(id, deployment, changes));
     }
     return drafts;

@@ -2,11 +2,14 @@ import { Counter } from 'prom-client';
 import { claimCheckpoint } from '#database/read-models/checkpoint';
 import { LIVE_SCHEMA, PROJECTED_CHANNEL } from '#database/read-models/rows';
 import { SECOND_MS } from '#domain/time';
+import { PostgresLog } from '#events/postgres/postgres-log';
 import type { Host } from '#host/host';
 import { Wakeup } from '#host/wakeup';
 import type { Duty } from '../duty.js';
 import { ensureReadModels } from '../rebuild/ensure-read-models.js';
 import type { Bursts } from './bursts.js';
+import { checkedLog } from './checked-log.js';
+import { recordClockSetBack } from './clock-watch.js';
 import { CheckpointMoved, Projection } from './projection.js';
 import { StallWatch } from './stall-watch.js';
 
@@ -20,14 +23,17 @@ export function projectionDuty({ metrics }: Host, bursts: Bursts): Duty {
   const unfoldable = counter('candor_unfoldable_events_total', 'Events that could not be folded');
 
   return async function project(host, signal, leaseToken) {
-    const { database, log, logger, settings } = host;
+    const { clock, database, log, logger, settings } = host;
     await ensureReadModels(host, signal);
     const checkpoint = await claimCheckpoint(database, leaseToken);
     if (!checkpoint) throw new CheckpointMoved();
 
+    const logInDatabase = log instanceof PostgresLog;
     const projection = await Projection.open({
       sql: database,
-      log,
+      log: logInDatabase ? log : checkedLog(log, checkpoint.anchor),
+      logInDatabase,
+      clock,
       schema: LIVE_SCHEMA,
       checkpoint,
       onCommit: (_, events) => {
@@ -50,7 +56,9 @@ export function projectionDuty({ metrics }: Host, bursts: Bursts): Duty {
     const stopListening = log.onAppend(wakeup.ring);
     try {
       while (!signal.aborted) {
-        await stalls.around(() => projection.catchUp({ signal, refreshBefore: Date.now() - heartbeatMs }));
+        const clockSetBack = await recordClockSetBack(host, projection, signal);
+        const refreshBefore = clock.now() - heartbeatMs;
+        await stalls.around(() => projection.catchUp({ signal, refreshBefore, clockSetBack }));
         await wakeup.wait(POLL_MS, signal);
       }
     } finally {

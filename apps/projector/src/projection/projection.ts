@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { type Clock, PROCESS_CLOCK } from '#commands/clock';
 import type { Sql } from '#database/database';
 import { type Checkpoint, readCheckpoint } from '#database/read-models/checkpoint';
 import { readStandings } from '#database/read-models/horizon';
@@ -15,7 +16,7 @@ import { Folder } from './folder.js';
 
 const BATCH_EVENTS = 1000;
 
-/** Another projector took over, or a rebuild replaced the read models. Open the projection again. */
+/** Another projector took over, a rebuild replaced the read models, or the log lost events. Open the projection again. */
 export class CheckpointMoved extends Error {
   override readonly name = 'CheckpointMoved';
 }
@@ -26,8 +27,18 @@ export interface ProjectionOptions {
   schema: string;
   /** As `claimCheckpoint` gave it. */
   checkpoint: Checkpoint;
+  clock?: Clock;
+  /** Whether the log is a table of this database, so that a commit can check that it still holds what was read. */
+  logInDatabase?: boolean;
   onUnfoldable?: (event: RecordedEvent, error: Error) => void;
   onCommit?: (checkpoint: Checkpoint, events: number) => void;
+}
+
+interface CatchUpOptions {
+  signal?: AbortSignal;
+  refreshBefore?: Instant;
+  /** The checkpoint's time is of a wrong clock, and is to be replaced. */
+  clockSetBack?: boolean;
 }
 
 interface Batch {
@@ -74,12 +85,10 @@ export class Projection {
    * Projects until the head of the log, reading, folding and writing successive batches at the same time.
    * With nothing to project, it records that the read models are current, if they last said so before `refreshBefore`.
    */
-  async catchUp({
-    signal,
-    refreshBefore = 0,
-  }: { signal?: AbortSignal; refreshBefore?: Instant } = {}): Promise<void> {
+  async catchUp({ signal, refreshBefore = 0, clockSetBack }: CatchUpOptions = {}): Promise<void> {
+    const { schema, logInDatabase } = this.options;
     let writing = Promise.resolve();
-    let from = this.committed;
+    let from = clockSetBack ? { ...this.committed, projectedThrough: 0 } : this.committed;
     let reading: Promise<Batch> | null = this.read(from.position);
     try {
       while (reading) {
@@ -92,7 +101,7 @@ export class Projection {
         if (more) await nextTurn();
         const changes = last ? await this.folder.fold(batch.events) : noChanges();
         const to = checkpointAfter(from, batch);
-        const write = prepareWrite(this.options.schema, { from, to, changes });
+        const write = prepareWrite(schema, { from, to, changes, lastRead: logInDatabase ? last : undefined });
         await writing;
         writing = handled(this.commit(write, to, batch.events.length));
         from = to;
@@ -103,7 +112,7 @@ export class Projection {
   }
 
   private async read(after: Position | null): Promise<Batch> {
-    const startedAt = Date.now();
+    const startedAt = (this.options.clock ?? PROCESS_CLOCK).now();
     const events = await this.options.log.readAll(after, BATCH_EVENTS);
     const cut = events.length === BATCH_EVENTS ? events.at(-1) : undefined;
     return { events, through: Math.min(startedAt, cut?.recordedAt ?? Infinity) };

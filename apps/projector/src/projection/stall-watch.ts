@@ -15,26 +15,28 @@ export class StallWatch {
 
   /** Runs one catch-up. A stall is recorded before it, so that a crash during it cannot lose the record. */
   async around(catchUp: () => Promise<void>): Promise<void> {
-    const limits = this.limits();
-    const now = Date.now();
+    const { clock } = this.host;
+    const now = clock.now();
+    const limits = this.limits(now);
     const stalled = limits !== null && limits.from <= now;
     if (limits && (stalled || Object.keys(limits.clusters).length > 0))
       await this.append({ ...limits, to: now });
     await catchUp();
     // Reads stayed unknown for as long as the catch-up took.
-    if (stalled) await this.append({ from: now, to: Date.now(), clusters: {} });
+    if (stalled) await this.append({ from: now, to: clock.now(), clusters: {} });
   }
 
-  private limits(): Limits | null {
+  private limits(now: Instant): Limits | null {
     const { projectedThrough } = this.projection.checkpoint;
     const { staleAfterMs } = this.host.settings;
     // Reads blame the projector from half the limit on, and only then can it have aged a cluster past the limit.
-    if (projectedThrough === 0 || Date.now() - projectedThrough <= staleAfterMs / 2) return null;
+    const awayMs = now - projectedThrough - this.host.clock.skippedMs(projectedThrough, now);
+    if (projectedThrough === 0 || awayMs <= staleAfterMs / 2) return null;
     const from = projectedThrough + staleAfterMs;
     const clusters: Record<string, Instant> = {};
     for (const standing of this.projection.standings.values()) {
       const staleAt = staleAtOf(standing, staleAfterMs);
-      if (standing.agent && staleAt > projectedThrough && staleAt < Math.min(from, Date.now())) {
+      if (standing.agent && staleAt > projectedThrough && staleAt < Math.min(from, now)) {
         clusters[standing.name] = staleAt;
       }
     }

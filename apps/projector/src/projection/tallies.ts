@@ -1,11 +1,17 @@
 import type { Row } from '#database/read-models/rows';
 import type { Status } from '#domain/status/status';
 
+/** A status, and how many of its pods may be counted as ready. */
+export interface Counted {
+  status: Status;
+  podsReady: number;
+}
+
 /** What a batch adds to the counters. With them, counting costs the same however many deployments there are. */
 export class Tallies {
   private readonly amounts = new Map<string, Row<'tallies'>>();
 
-  move(cluster: string, from: Status | null, to: Status): void {
+  move(cluster: string, from: Counted | null, to: Counted): void {
     if (from) this.add(cluster, from, -1);
     this.add(cluster, to, 1);
   }
@@ -14,11 +20,8 @@ export class Tallies {
     return [...this.amounts.values()].filter((row) => row.deployments || row.pods_ready || row.pods_total);
   }
 
-  private add(
-    cluster: string,
-    { phase, health, needsCluster, removed, podsReady, podsTotal }: Status,
-    sign: number,
-  ): void {
+  private add(cluster: string, { status, podsReady }: Counted, sign: number): void {
+    const { phase, health, needsCluster, removed, podsTotal } = status;
     if (removed) return;
     const key = `${cluster} ${phase} ${health} ${needsCluster}`;
     let row = this.amounts.get(key);
@@ -35,7 +38,7 @@ export class Tallies {
       this.amounts.set(key, row);
     }
     row.deployments += sign;
-    row.pods_ready += sign * (podsReady ?? 0);
+    row.pods_ready += sign * podsReady;
     row.pods_total += sign * (podsTotal ?? 0);
   }
 }

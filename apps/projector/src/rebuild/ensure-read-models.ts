@@ -1,12 +1,21 @@
-import { readCheckpoint } from '#database/read-models/checkpoint';
+import { type Checkpoint, readCheckpoint } from '#database/read-models/checkpoint';
 import { RULES_VERSION } from '#domain/status/rules-version';
 import { SECOND_MS } from '#domain/time';
 import type { Host } from '#host/host';
 import { rebuild } from './rebuild.js';
 import { isSameLog } from './same-log.js';
+import { hasOtherRules } from './side-schema.js';
 import { hasToldHistory } from './told-history.js';
 
 const PROGRESS_LOG_MS = 10 * SECOND_MS;
+
+export function refuseLaterRules({ rulesVersion }: Checkpoint): void {
+  if (rulesVersion === null || rulesVersion <= RULES_VERSION) return;
+  throw new Error(
+    `The read models are of rules version ${rulesVersion}, and this release has ${RULES_VERSION}. ` +
+      'Upgrade this projector, or to stay on this release run: candor rebuild',
+  );
+}
 
 /**
  * Runs before a projector writes. It rebuilds after an upgrade. Where a rebuild would discard something, a person
@@ -15,13 +24,7 @@ const PROGRESS_LOG_MS = 10 * SECOND_MS;
 export async function ensureReadModels(host: Host, signal: AbortSignal): Promise<void> {
   const { database, log, logger } = host;
   const checkpoint = await readCheckpoint(database);
-  const rulesVersion = checkpoint.rulesVersion ?? RULES_VERSION;
-  if (rulesVersion > RULES_VERSION) {
-    throw new Error(
-      `The read models are of rules version ${rulesVersion}, and this release has ${RULES_VERSION}. ` +
-        'Upgrade this projector, or to stay on this release run: candor rebuild',
-    );
-  }
+  refuseLaterRules(checkpoint);
   if (!(await isSameLog(log, checkpoint))) {
     throw new Error(
       'The event log is not the one that the read models were built from: it was restored or replaced. ' +
@@ -29,16 +32,16 @@ export async function ensureReadModels(host: Host, signal: AbortSignal): Promise
     );
   }
   const importUnfinished = checkpoint.position === null && (await hasToldHistory(database));
-  if (rulesVersion === RULES_VERSION && !importUnfinished) return;
+  if (!hasOtherRules(checkpoint) && !importUnfinished) return;
 
   logger.info(
     { from: checkpoint.rulesVersion, to: RULES_VERSION },
     'Rebuilding the read models for these rules',
   );
-  let loggedAt = Date.now();
+  let loggedAt = performance.now();
   const onProgress = (events: number): void => {
-    if (Date.now() - loggedAt < PROGRESS_LOG_MS) return;
-    loggedAt = Date.now();
+    if (performance.now() - loggedAt < PROGRESS_LOG_MS) return;
+    loggedAt = performance.now();
     logger.info({ events }, 'Still rebuilding the read models');
   };
   const { events, unfoldable } = await rebuild(host, { signal, onProgress });

@@ -16,7 +16,16 @@ describe('truncating by time', () => {
     const stream = 'confirmations-prod';
     const events = [10, 20, 20, 30, 40].map((recordedAt) => newEvent({}, { recordedAt }));
     await log.append({ stream, expectedVersion: 0, events });
-    for (const instant of instants) await truncateBefore(log, stream, instant);
+    for (const instant of instants) await truncateBefore(log, stream, instant, 100);
     expect((await log.readAll(null, 9)).map(({ recordedAt }) => recordedAt)).toEqual(kept);
+  });
+
+  it('is not held up by an event that a wrong clock dated years ahead', async () => {
+    const log = new MemoryLog();
+    const stream = 'confirmations-prod';
+    const events = [1e12, 20, 30, 40].map((recordedAt) => newEvent({}, { recordedAt }));
+    await log.append({ stream, expectedVersion: 0, events });
+    await truncateBefore(log, stream, 25, 100);
+    expect((await log.readAll(null, 9)).map(({ recordedAt }) => recordedAt)).toEqual([30, 40]);
   });
 });

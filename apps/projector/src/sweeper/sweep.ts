@@ -13,7 +13,7 @@ const STEP_DEPLOYMENTS = 40;
 export async function sweep(host: Host, signal: AbortSignal): Promise<void> {
   let after = '';
   while (!signal.aborted) {
-    const ids = await dueDeployments(host.database, Date.now(), { after, limit: PAGE_DEPLOYMENTS });
+    const ids = await dueDeployments(host.database, host.clock.now(), { after, limit: PAGE_DEPLOYMENTS });
     await decideInSteps(host, ids, signal);
     after = ids.length === PAGE_DEPLOYMENTS ? (ids.at(-1) ?? '') : '';
     if (after === '') await pause(SWEEP_EVERY_MS, signal);
@@ -32,7 +32,7 @@ async function decideInSteps(host: Host, ids: string[], signal: AbortSignal): Pr
 async function decideDue(host: Host, ids: string[]): Promise<void> {
   // Read before the states, so that each state holds all the evidence that its cluster's confirmation vouches for.
   const { clusters } = await host.horizon();
-  const aliveFor = await liveWorkers(host.database, Date.now());
+  const aliveFor = await liveWorkers(host.database, host.clock.now());
   await host.deployments.decideEach(ids, { actor: { kind: 'SWEEPER', name: 'sweeper' } }, (state, now) => {
     const standing = clusters.get(splitDeploymentId(state.id).cluster);
     const confirmedAt = standing && !standing.voided ? standing.confirmedAt : null;

@@ -1,3 +1,4 @@
+import type { Clock } from '#commands/clock';
 import {
   type ClaimedDelivery,
   claimDeliveries,
@@ -39,13 +40,13 @@ function readDeliverySettings(env: Env): DeliverySettings {
 export function deliveryDuty({ settings: { env } }: Host): Duty {
   const settings = readDeliverySettings(env);
 
-  return async function deliver({ database, logger }, signal) {
+  return async function deliver({ clock, database, logger }, signal) {
     const sending = new Map<string, Promise<void>>();
     const wakeup = new Wakeup();
     const stopListening = database.listen(DELIVERIES_CHANNEL, wakeup.ring);
     const send = async (delivery: ClaimedDelivery): Promise<void> => {
       try {
-        await recordOutcome(database, delivery.id, await attempt(delivery, settings, signal));
+        await recordOutcome(database, delivery.id, await attempt(delivery, settings, clock, signal));
       } catch (err) {
         logger.warn(
           { err, deliveryId: delivery.id },
@@ -58,7 +59,7 @@ export function deliveryDuty({ settings: { env } }: Host): Duty {
 
     try {
       for (let tidiedAt = 0; !signal.aborted; await wakeup.wait(POLL_MS, signal)) {
-        const now = Date.now();
+        const now = clock.now();
         const retryAt = now + settings.timeoutMs + settings.firstRetryMs;
         for (const delivery of await claimDeliveries(database, { now, retryAt, busy: [...sending.keys()] })) {
           sending.set(delivery.webhookId, send(delivery));
@@ -76,13 +77,14 @@ export function deliveryDuty({ settings: { env } }: Host): Duty {
 async function attempt(
   delivery: ClaimedDelivery,
   settings: DeliverySettings,
+  clock: Clock,
   signal: AbortSignal,
 ): Promise<DeliveryOutcome> {
   const failure = (lastError: string, lastStatusCode: number | null, final = false): DeliveryOutcome => {
     const pauseMs = Math.min(settings.firstRetryMs * 2 ** (delivery.attempts - 1), MAX_RETRY_PAUSE_MS);
     return final || delivery.attempts >= settings.maxAttempts
       ? { state: 'FAILED', nextAttemptAt: null, lastStatusCode, lastError }
-      : { state: 'PENDING', nextAttemptAt: Date.now() + pauseMs, lastStatusCode, lastError };
+      : { state: 'PENDING', nextAttemptAt: clock.now() + pauseMs, lastStatusCode, lastError };
   };
   const timeout = AbortSignal.timeout(settings.timeoutMs);
   try {

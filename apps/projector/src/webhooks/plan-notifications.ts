@@ -1,11 +1,12 @@
 import {
   claimWebhookCursor,
   loadConversations,
+  readWebhookCursor,
   savePlan,
 } from '#database/operational/webhooks/conversations';
 import { DELIVERIES_CHANNEL } from '#database/operational/webhooks/deliveries';
 import { WebhookTarget } from '#database/operational/webhooks/webhook.entity';
-import { type FeedCursor, feedCursorAfter, readChanges } from '#database/read-models/changes-feed';
+import { feedCursorAfter, readChanges } from '#database/read-models/changes-feed';
 import { pageById } from '#database/read-models/statuses';
 import { namesCluster, touchesCluster } from '#domain/access/principal';
 import { type Horizon, vantageOf } from '#domain/status/freshness';
@@ -18,28 +19,27 @@ const PAGE_CHANGES = 2000;
 
 /** Turns transitions and silences into queued deliveries. Its cursor is the log's, so a rebuild repeats nothing. */
 export async function planNotifications(host: Host, signal: AbortSignal, leaseToken: number): Promise<void> {
-  let cursor = await claimWebhookCursor(host.database, leaseToken, feedCursorAfter(await host.log.head()));
-  while (cursor && !signal.aborted) {
-    const round = await planRound(host, cursor, leaseToken);
-    cursor = round.cursor;
-    if (round.caughtUp) await pause(PLAN_EVERY_MS, signal);
+  if (!(await claimWebhookCursor(host.database, leaseToken, feedCursorAfter(await host.log.head())))) return;
+  while (!signal.aborted) {
+    const caughtUp = await planRound(host, leaseToken);
+    if (caughtUp) await pause(PLAN_EVERY_MS, signal);
   }
 }
 
-async function planRound(
-  host: Host,
-  from: FeedCursor,
-  writer: number,
-): Promise<{ cursor: FeedCursor; caughtUp: boolean }> {
+async function planRound(host: Host, writer: number): Promise<boolean> {
   const { database } = host;
+  // Never kept in memory: after a restore, the positions that it had passed are given to new events.
+  const from = await readWebhookCursor(database);
   const horizon = await host.horizon();
   const logHead = await host.log.head();
-  if ((logHead ?? '') < from.position) throw new Error('The log has been replaced under the webhook cursor');
+  if (!from || (logHead ?? '') < from.position)
+    throw new Error('The log has been replaced under the webhook cursor');
   const targets = await database.orm.manager.find(WebhookTarget);
   const head = (horizon.position ?? '') > from.position ? feedCursorAfter(horizon.position) : from;
-  if (targets.length === 0) return { cursor: head, caughtUp: true };
 
-  const changes = await readChanges(database, from, { limit: PAGE_CHANGES, through: horizon.position });
+  // With no target, one change is enough to show that the cursor must move.
+  const limit = targets.length > 0 ? PAGE_CHANGES : 1;
+  const changes = await readChanges(database, from, { limit, through: horizon.position });
   const cut = changes[PAGE_CHANGES - 1];
   // A grace period ends only as far as the log is known: a later event may show that the state did not last.
   const known = cut?.at ?? (horizon.position === logHead ? horizon.now : horizon.projectedThrough);
@@ -54,13 +54,19 @@ async function planRound(
   planner.speak(known);
 
   const cursor = cut ? { position: cut.position, step: cut.step } : head;
-  const plan = { cursor, conversations: planner.changedConversations(), deliveries: planner.deliveries };
+  const plan = {
+    now: horizon.now,
+    from,
+    cursor,
+    conversations: planner.changedConversations(),
+    deliveries: planner.deliveries,
+  };
   if (changes.length + plan.conversations.length + plan.deliveries.length > 0) {
     if (!(await savePlan(database, writer, plan)))
       throw new Error('The webhook cursor has another owner, or was reset');
     if (plan.deliveries.length > 0) database.notify(DELIVERIES_CHANNEL);
   }
-  return { cursor, caughtUp: !cut };
+  return !cut;
 }
 
 async function noteClusters(

@@ -4,6 +4,7 @@ const EXPIRY = `clock_timestamp() + $1::integer * interval '1 millisecond'`;
 
 /**
  * Gives a fencing token, or null while another projector's lease is live. Only the database's clock is used.
+ * A lease that would outlast a new one was given before that clock was set back, and counts as over.
  * Tokens follow that clock, so that they keep growing even after a restore.
  */
 export async function acquireProjectorLease(
@@ -16,7 +17,8 @@ export async function acquireProjectorLease(
      VALUES ((extract(epoch FROM clock_timestamp()) * 1000)::bigint, $2, ${EXPIRY})
      ON CONFLICT (only_row) DO UPDATE
        SET token = greatest(l.token + 1, excluded.token), holder = excluded.holder, expires_at = excluded.expires_at
-       WHERE l.expires_at <= clock_timestamp() OR l.holder = excluded.holder
+       WHERE l.expires_at NOT BETWEEN clock_timestamp() AND excluded.expires_at + interval '1 second'
+         OR l.holder = excluded.holder
      RETURNING token`,
     [durationMs, holder],
   );

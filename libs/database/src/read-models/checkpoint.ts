@@ -1,13 +1,15 @@
-import type { Position } from '#domain/events/envelope';
+import type { Position, RecordedEvent } from '#domain/events/envelope';
 import type { Instant } from '#domain/time';
 import type { Sql } from '../database.js';
 import { LIVE_SCHEMA } from './rows.js';
+
+export type EventRef = Pick<RecordedEvent, 'id' | 'stream' | 'version'>;
 
 export interface Checkpoint {
   /** The last event that the read models hold. */
   position: Position | null;
   /** The last event that is no confirmation, as those get dropped. A log without it is another log. */
-  anchor: { id: string; stream: string; version: number } | null;
+  anchor: EventRef | null;
   projectedThrough: Instant;
   /** Null until something is projected. */
   rulesVersion: number | null;

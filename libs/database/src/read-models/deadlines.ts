@@ -20,3 +20,11 @@ export async function dueDeployments(
   );
   return rows.map(({ id }) => id);
 }
+
+/** Deployments with any deadline, due or not. */
+export async function waitingDeployments(sql: Sql): Promise<string[]> {
+  const rows = await sql.query<{ id: string }>(
+    'SELECT id FROM read_models.deployment_states WHERE work_due IS NOT NULL OR runtime_due IS NOT NULL',
+  );
+  return rows.map(({ id }) => id);
+}

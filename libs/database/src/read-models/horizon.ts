@@ -1,4 +1,4 @@
-import type { ClusterStanding } from '#domain/cluster/standing';
+import { type ClusterStanding, emptyStanding } from '#domain/cluster/standing';
 import type { Position } from '#domain/events/envelope';
 import type { Horizon } from '#domain/status/freshness';
 import type { Sql } from '../database.js';
@@ -16,19 +16,20 @@ export function standingRow({ confirmedAt, ...standing }: ClusterStanding): Clus
 }
 
 function parseStanding(row: ClusterRow): [string, ClusterStanding] {
-  return [row.name, { ...(JSON.parse(row.standing) as ClusterStanding), confirmedAt: row.confirmed_at }];
+  // Until they are rebuilt after an upgrade, rows lack the fields that are new.
+  const stored = JSON.parse(row.standing) as Partial<ClusterStanding>;
+  return [row.name, { ...emptyStanding(row.name), ...stored, confirmedAt: row.confirmed_at }];
 }
 
 export async function readStandings(sql: Sql, schema = LIVE_SCHEMA): Promise<Map<string, ClusterStanding>> {
   return new Map((await sql.query<ClusterRow>(`SELECT * FROM ${schema}.clusters`)).map(parseStanding));
 }
 
-/** With `cluster`, the horizon holds only that one. */
-export async function readHorizon(
+/** The stored part of a horizon. With `cluster`, it holds only that one. */
+export async function readProjected(
   sql: Sql,
-  staleAfterMs: number,
   cluster?: string | null,
-): Promise<ProjectedHorizon> {
+): Promise<Omit<ProjectedHorizon, 'now' | 'staleAfterMs'>> {
   const rows = await sql.query<
     { position: Position | null; projected_through: number; rules_version: number | null } & (
       ClusterRow | { name: null }
@@ -39,8 +40,6 @@ export async function readHorizon(
     [cluster ?? null],
   );
   return {
-    now: Date.now(),
-    staleAfterMs,
     position: rows[0]?.position ?? null,
     rulesVersion: rows[0]?.rules_version ?? null,
     projectedThrough: rows[0]?.projected_through ?? 0,

@@ -1,4 +1,5 @@
 import type { Actor } from '#domain/events/envelope';
+import type { Instant } from '#domain/time';
 import type { Columns, ColumnType } from '../bulk.js';
 
 export const LIVE_SCHEMA = 'read_models';
@@ -37,6 +38,7 @@ const TABLES = {
       work_due: 'bigint?',
       runtime_due: 'bigint?',
       apply_target: 'jsonb?',
+      unfoldable: 'boolean',
       state: 'document',
     },
   },
@@ -154,9 +156,29 @@ export interface Changes {
     pods: Pick<Row<'pods'>, 'deployment_id' | 'uid'>[];
     work_items: Pick<Row<'work_items'>, 'deployment_id' | 'slot'>[];
   };
+  /** Where the clock was set back: the instant past which no earlier row may reach, by cluster and by deployment. */
+  cutBack: { gaps: Map<string, Instant>; status_history: Map<string, Instant> };
 }
 
 export function noChanges(): Changes {
   const noRows = (): Rows => Object.fromEntries(TABLE_NAMES.map((table) => [table, []])) as unknown as Rows;
-  return { inserted: noRows(), upserted: noRows(), deleted: { pods: [], work_items: [] } };
+  return {
+    inserted: noRows(),
+    upserted: noRows(),
+    deleted: { pods: [], work_items: [] },
+    cutBack: { gaps: new Map(), status_history: new Map() },
+  };
+}
+
+/** Rows that were written on a wrong clock must not stand in the future, after the rows that followed them. */
+export function cutHistoryBack({ inserted, cutBack }: Changes, id: string, at: Instant): void {
+  for (const row of inserted.status_history) if (row.deployment_id === id) row.at = Math.min(row.at, at);
+  cutBack.status_history.set(id, Math.min(at, cutBack.status_history.get(id) ?? at));
+}
+
+export function cutGapsBack({ inserted, cutBack }: Changes, cluster: string, at: Instant): void {
+  for (const row of inserted.gaps) {
+    if (row.cluster === cluster && row.to_at > at) row.to_at = Math.max(row.from_at, at);
+  }
+  cutBack.gaps.set(cluster, Math.min(at, cutBack.gaps.get(cluster) ?? at));
 }

@@ -16,6 +16,8 @@ export interface StateDocument {
   /** Ids of the events so far of a decision that a batch cut in two. */
   openDecision: string[];
   workSlots: number;
+  /** What it adds to its cluster's checksum. */
+  checksum: number;
 }
 
 export interface ProjectedDeployment extends Omit<StateDocument, 'saved'> {
@@ -55,6 +57,15 @@ function parseState(row: StateRow): ProjectedDeployment {
   const pods = JSON.parse(`[${row.pods ?? ''}]`) as TrackedPod[];
   const revisions = JSON.parse(`[${row.revisions ?? ''}]`) as Revision[];
   return { ...document, status, state: saved && restoreDeployment({ saved, status, pods, revisions }) };
+}
+
+/** A cluster's deployments that the projector could not fold. They read `UNKNOWN`. */
+export async function listUnfoldable(sql: Sql, cluster: string): Promise<Set<string>> {
+  const rows = await sql.query<{ id: string }>(
+    'SELECT id FROM read_models.deployment_states WHERE cluster = $1 AND unfoldable',
+    [cluster],
+  );
+  return new Set(rows.map(({ id }) => id));
 }
 
 /** The saved states as commands use them. */

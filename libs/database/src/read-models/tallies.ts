@@ -26,7 +26,7 @@ function fromRows(sql: Sql, selection: Selection, by: GroupColumn): Promise<Tall
   const query = new SelectionSql(selection);
   return sql.query<Tally>(
     `SELECT ${by} AS "group", ${query.phase()} AS phase, ${query.health()} AS health, count(*) AS deployments,
-       coalesce(sum(pods_ready) FILTER (WHERE NOT pods_blind AND NOT ${query.clusterIsStale()}), 0) AS "podsReady",
+       coalesce(sum(pods_ready) FILTER (WHERE NOT ${query.clusterIsStale()}), 0) AS "podsReady",
        sum(pods_total) AS "podsTotal"
      FROM read_models.deployments WHERE ${query.where()} GROUP BY 1, 2, 3`,
     query.parameters.values,

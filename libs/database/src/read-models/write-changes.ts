@@ -1,7 +1,8 @@
+import type { Instant } from '#domain/time';
 import { unnestRows } from '../bulk.js';
 import type { Sql } from '../database.js';
 import { Parameters } from '../parameters.js';
-import type { Checkpoint } from './checkpoint.js';
+import type { Checkpoint, EventRef } from './checkpoint.js';
 import { type Changes, shapeOf, type Table, TABLE_NAMES } from './rows.js';
 
 const IF_MOVED = 'EXISTS (SELECT FROM moved)';
@@ -11,18 +12,27 @@ type AnyRow = Record<string, unknown>;
 /** Commits rows and checkpoint together, or gives false if the checkpoint is no longer `from`. */
 export type Write = (sql: Sql) => Promise<boolean>;
 
+interface Commit {
+  from: Checkpoint;
+  to: Checkpoint;
+  changes: Changes;
+  /** For a log in this database: the last event that was read, which a failover since then may have lost. */
+  lastRead?: EventRef;
+}
+
 /** It is one statement, so that a projector that freezes holds no lock against its successor. */
-export function prepareWrite(
-  schema: string,
-  { from, to, changes }: { from: Checkpoint; to: Checkpoint; changes: Changes },
-): Write {
+export function prepareWrite(schema: string, { from, to, changes, lastRead }: Commit): Write {
   const parameters = new Parameters();
+  const stillInLog =
+    lastRead &&
+    `AND EXISTS (SELECT FROM events WHERE stream = ${parameters.add(lastRead.stream, 'text')}
+      AND version = ${parameters.add(lastRead.version, 'integer')} AND id::text = ${parameters.add(lastRead.id, 'text')})`;
   const move = `UPDATE ${schema}.checkpoint
     SET position = ${parameters.add(to.position, 'text')}, anchor = ${parameters.add(to.anchor && JSON.stringify(to.anchor), 'jsonb')},
       projected_through = ${parameters.add(to.projectedThrough, 'bigint')},
       rules_version = ${parameters.add(to.rulesVersion, 'integer')}
     WHERE position IS NOT DISTINCT FROM ${parameters.add(from.position, 'text')}
-      AND writer = ${parameters.add(from.writer, 'bigint')}
+      AND writer = ${parameters.add(from.writer, 'bigint')} ${stillInLog ?? ''}
     RETURNING 1`;
 
   const insert = (table: Table, rows: AnyRow[]): string => {
@@ -44,6 +54,21 @@ export function prepareWrite(
     if (inserted.length > 0) writes.push(insert(table, inserted));
     if (upserted.length > 0) writes.push(`${insert(table, upserted)} ${onConflict(table)}`);
     if (deleted[table]?.length) writes.push(remove(table, deleted[table]));
+  }
+  const limits = (by: Map<string, Instant>): string =>
+    unnestRows(
+      { key: 'text', at: 'bigint' },
+      [...by].map(([key, at]) => ({ key, at })),
+      parameters,
+    );
+  const { gaps, status_history: history } = changes.cutBack;
+  if (gaps.size > 0) {
+    writes.push(`UPDATE ${schema}.gaps t SET to_at = greatest(t.from_at, r.at) FROM ${limits(gaps)}
+      WHERE t.cluster = r.key AND t.to_at > r.at AND ${IF_MOVED}`);
+  }
+  if (history.size > 0) {
+    writes.push(`UPDATE ${schema}.status_history t SET at = r.at FROM ${limits(history)}
+      WHERE t.deployment_id = r.key AND t.at > r.at AND ${IF_MOVED}`);
   }
   const steps = [`moved AS (${move})`, ...writes.map((write, index) => `write_${index} AS (${write})`)];
   return send(`WITH ${steps.join(',\n')} SELECT 1 AS moved FROM moved`, parameters.values);

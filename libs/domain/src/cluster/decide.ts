@@ -1,7 +1,7 @@
 import { CandorError } from '../errors.js';
 import type { Coverage } from '../observations/report.js';
-import type { Instant } from '../time.js';
-import type { AgentIdentity, ClusterFact } from './facts.js';
+import { type Instant, isFuture } from '../time.js';
+import type { AgentIdentity, ClusterFact, SnapshotCause } from './facts.js';
 import type { ClusterState } from './state.js';
 
 const fenced = (message: string): CandorError =>
@@ -68,12 +68,41 @@ export interface ConfirmationContext {
   staleAfterMs: number;
 }
 
-/** What must be on record before a confirmation, so that the past reads the same once it is dropped. */
-export function decideConfirmation(
+/**
+ * Left alone, a time in the future would come to count as fresh, and an old one would look younger than it is.
+ * `clockReached` is a time that the clock is known to have shown.
+ */
+export function decideClockSetBack(
+  state: ClusterState,
+  { lastViewAt, now }: ConfirmationContext,
+  clockReached: Instant = 0,
+): ClusterFact[] {
+  const latest = Math.max(
+    clockReached,
+    lastViewAt ?? 0,
+    state.lastRecordedAt,
+    state.registeredAt,
+    state.gapsRecordedTo,
+  );
+  if (!isFuture(latest, now)) return [];
+  return [
+    { type: 'ClockSetBack', data: { byMs: latest - now, viewAt: lastViewAt ?? state.withdrawnViewAt } },
+  ];
+}
+
+/** For a confirmation that does not count. With no cause, only its time is wrong, and the next may be right. */
+export function decideDecline(
   state: ClusterState,
   epoch: number,
-  context: ConfirmationContext,
+  cause: SnapshotCause | null,
 ): ClusterFact[] {
+  requireSnapshot(state, epoch);
+  if (cause === null) return [];
+  const known = state.snapshotRequested === cause || state.snapshotRequested === 'VIEW_DIVERGED';
+  return known ? [] : [{ type: 'SnapshotRequested', data: { epoch, cause } }];
+}
+
+function requireSnapshot(state: ClusterState, epoch: number): void {
   requireEpoch(state, epoch);
   if (state.snapshot?.epoch !== epoch) {
     throw new CandorError(
@@ -84,6 +113,15 @@ export function decideConfirmation(
       },
     );
   }
+}
+
+/** What must be on record before a confirmation, so that the past reads the same once it is dropped. */
+export function decideConfirmation(
+  state: ClusterState,
+  epoch: number,
+  context: ConfirmationContext,
+): ClusterFact[] {
+  requireSnapshot(state, epoch);
   const facts = closeGap(state, context);
   if (state.contactLost !== null) facts.push({ type: 'ContactRegained', data: { epoch } });
   return facts;

@@ -1,7 +1,7 @@
 import type { RecordedEvent } from '../events/envelope.js';
 import type { Coverage } from '../observations/report.js';
 import type { Instant } from '../time.js';
-import type { AgentIdentity, ClusterFact } from './facts.js';
+import type { AgentIdentity, ClusterFact, SnapshotCause } from './facts.js';
 
 export interface ClusterState {
   name: string;
@@ -17,6 +17,12 @@ export interface ClusterState {
   /** What the agent said when it lost sight of the cluster, until it confirms again. */
   contactLost: string | null;
   gapsRecordedTo: Instant;
+  /** Why this epoch was asked for a snapshot, if it was. */
+  snapshotRequested: SnapshotCause | null;
+  /** How many snapshots were ever requested. */
+  snapshotRequests: Record<SnapshotCause, number>;
+  /** The `viewAt` of a confirmation that was made on a wrong clock. */
+  withdrawnViewAt: Instant | null;
 }
 
 export function emptyCluster(name: string): ClusterState {
@@ -30,10 +36,14 @@ export function emptyCluster(name: string): ClusterState {
     snapshot: null,
     contactLost: null,
     gapsRecordedTo: 0,
+    snapshotRequested: null,
+    snapshotRequests: { VIEW_DIVERGED: 0, REPORTS_MISSING: 0 },
+    withdrawnViewAt: null,
   };
 }
 
-export function evolveCluster(state: ClusterState, event: RecordedEvent<ClusterFact>): void {
+/** False for an event that this release does not know. */
+export function evolveCluster(state: ClusterState, event: RecordedEvent<ClusterFact>): boolean {
   state.version = event.version;
   state.lastRecordedAt = event.recordedAt;
   switch (event.type) {
@@ -42,24 +52,36 @@ export function evolveCluster(state: ClusterState, event: RecordedEvent<ClusterF
       if (!state.agent) state.registeredAt = event.recordedAt;
       state.agent = agent;
       state.epoch = epoch;
-      return;
+      state.snapshotRequested = null;
+      return true;
     }
     case 'SnapshotCompleted':
       state.snapshot = { epoch: event.data.epoch, coverage: event.data.coverage };
-      return;
+      return true;
+    case 'SnapshotRequested':
+      state.snapshotRequested = event.data.cause;
+      state.snapshotRequests[event.data.cause] += 1;
+      return true;
+    case 'ClockSetBack':
+      state.registeredAt = Math.min(state.registeredAt, event.recordedAt);
+      state.gapsRecordedTo = event.recordedAt;
+      state.withdrawnViewAt = event.data.viewAt;
+      return true;
     case 'ContactLost':
       state.contactLost = event.data.detail;
-      return;
+      return true;
     case 'ContactRegained':
       state.contactLost = null;
-      return;
+      return true;
     case 'GapRecorded':
       state.gapsRecordedTo = event.data.to;
-      return;
+      return true;
     case 'ClusterRetired':
       state.agent = null;
       state.snapshot = null;
       state.contactLost = null;
-      return;
+      return true;
+    default:
+      return false;
   }
 }

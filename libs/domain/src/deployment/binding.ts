@@ -1,5 +1,6 @@
 import type { WorkloadObservation } from '../observations/resource.js';
 import { holds, holdsAll } from './arrival.js';
+import { hasContentOf } from './content-id.js';
 import type { BindingMethod, BoundWorkload, RevisionBound } from './facts.js';
 import { imageMatches, imagesConflict, sameRepository } from './images.js';
 import type { Revision } from './revision.js';
@@ -47,7 +48,8 @@ export function matchWorkload(
   all: WorkloadObservation[],
 ): BindingMethod | null {
   if (workload.deleting) return null;
-  const annotated = workload.declaredRevision === wanted.number;
+  const hasContent = hasContentOf(workload, wanted);
+  const annotated = workload.declaredRevision === wanted.number && hasContent !== false;
 
   // A revision binds a workload once. A hotfix keeps the annotations, so only the template can tell it apart.
   const bound = namesake(wanted.bindings, workload);
@@ -58,7 +60,7 @@ export function matchWorkload(
 
   const before = namesake(state.accounted, workload);
   const changed = !sameTemplate(before, workload);
-  if (annotated && (changed || before?.declaredRevision !== wanted.number)) {
+  if (annotated && (changed || hasContent || before?.declaredRevision !== wanted.number)) {
     return wasAlteredSinceApply(wanted, workload, all) ? null : 'ANNOTATION';
   }
   if (wanted.manifestsHash !== null && workload.declaredRevision !== undefined) return null;

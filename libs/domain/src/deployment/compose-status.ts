@@ -28,7 +28,7 @@ export function composeStatus(state: DeploymentState, finding: Finding, evidence
     phase,
     stage,
     reason,
-    since: continues ? previous.since : now,
+    since: continues ? Math.min(previous.since, now) : now,
     health,
     lastKnownPhase: phase === 'UNKNOWN' ? lastKnownPhase(previous) : null,
     desiredRevision: revision.number,

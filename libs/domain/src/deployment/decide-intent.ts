@@ -6,6 +6,7 @@ import { findWork } from '../work/work.js';
 import { bindKnownWorkloads } from './binding.js';
 import type { DeploymentFact, Idempotency, IntentRecorded } from './facts.js';
 import type { DeploymentState } from './state.js';
+import { lastUsedRevision } from './workloads.js';
 
 const MAX_OPEN_TASKS = 20;
 
@@ -45,7 +46,8 @@ export function openRevision(
   content: RevisionContent,
   workersAlive: WorkersAlive,
 ): Decided {
-  const revision = state.desiredRevision + 1;
+  // An apply comes after its intent, so a number that is already in the cluster cannot be its own.
+  const revision = (content.work.includes('APPLY') ? lastUsedRevision(state) : state.desiredRevision) + 1;
   const superseded = state.work.filter(({ kind }) => kind !== 'TASK');
   const facts: DeploymentFact[] = [
     ...cancelWork(superseded, 'SUPERSEDED'),

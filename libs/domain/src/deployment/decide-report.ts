@@ -1,3 +1,4 @@
+import { continued, type Fact } from '../events/envelope.js';
 import { splitDeploymentId } from '../identifiers.js';
 import type { BlindSpot, Coverage, DeploymentReport, PodReport } from '../observations/report.js';
 import type { ResourceObservation } from '../observations/resource.js';
@@ -47,13 +48,14 @@ export function decideReport(
 
   if (podCount === 0 && !resources.some(isWorkload) && blindSpots.length === 0)
     facts.push(...departure(state));
-  return stamp(facts, context);
+  if (!report.continued) return stamp(closing(state, facts), context);
+  return stamp(facts, context).map((fact, index) => (index === facts.length - 1 ? continued(fact) : fact));
 }
 
 /** The agent saw the last of its objects go. */
 export function decideGone(state: DeploymentState, context: ReportContext): DeploymentFact[] {
   if (isOutdated(state, context)) return [];
-  return stamp([...forgetRuntime(state), ...departure(state)], context);
+  return stamp(closing(state, [...forgetRuntime(state), ...departure(state)]), context);
 }
 
 /** It is absent from a complete snapshot, which proves it gone only where the agent looked. */
@@ -74,7 +76,18 @@ export function decidePrune(
     return refusal ? [{ kind, cause: 'FORBIDDEN', detail: refusal.detail }] : [];
   });
   if (blindSpots.length === 0) return decideGone(state, context);
-  return stamp(blindSpotChange(state, blindSpots), context);
+  const gone = workloadsOf(state).filter(({ kind }) => !blindSpots.some((spot) => spot.kind === kind));
+  const facts = [...gone.map(resourceRemoval), ...blindSpotChange(state, blindSpots)];
+  return stamp(closing(state, facts), context);
+}
+
+/** For a stream that cannot be folded, of which only the last event is known. */
+export function decideSkip(
+  last: Fact | null,
+  { epoch, sequence }: Pick<ReportContext, 'epoch' | 'sequence'>,
+): DeploymentFact[] {
+  const known = last?.type === 'ReportSkipped' && ((last.data as ReportStamp).epoch ?? 0) >= epoch;
+  return known ? [] : [{ type: 'ReportSkipped', data: { epoch, sequence } }];
 }
 
 export function decideClusterRetired(
@@ -102,7 +115,15 @@ export function forgetRuntime(state: DeploymentState): ObservationFact[] {
 
 /** The last report is diffed again: its facts may have been appended in parts, and cut off between them. */
 function isOutdated(state: DeploymentState, { epoch, sequence }: ReportContext): boolean {
+  // Changes build on the report that was skipped, so only a new epoch's snapshot can follow that.
+  if (epoch === state.skippedEpoch) return true;
   return epoch < state.epoch || (epoch === state.epoch && sequence < state.sequence);
+}
+
+/** Only an event has a deployment judged. If an open decision has nothing left to add, one that changes nothing ends it. */
+function closing(state: DeploymentState, facts: DeploymentFact[]): DeploymentFact[] {
+  if (facts.length > 0 || !state.decisionOpen) return facts;
+  return [{ type: 'BlindSpotsChanged', data: { blindSpots: blindSpotsOf(state.runtime) } }];
 }
 
 function stamp(facts: DeploymentFact[], { epoch, sequence, snapshot }: ReportContext): DeploymentFact[] {

@@ -28,7 +28,7 @@ export function decideRevisions(
   const loose: WorkloadObservation[] = [];
   for (const workload of workloads) {
     // What an applier made belongs to the retirement, even if a late repair brings it back.
-    if (state.retired && state.applyStarted !== null && workload.declaredRevision !== undefined) continue;
+    if (state.retired && (workload.declaredRevision ?? Infinity) <= (state.applyStarted ?? -1)) continue;
     const binding = desired && !isClosed(state) ? findBinding(state, desired, workload, workloads) : null;
     if (binding) facts.push(binding);
     else if (isClosed(state) ? isNew(known, workload) : !isAccountedFor(state, workload))

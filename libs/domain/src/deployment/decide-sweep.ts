@@ -21,6 +21,8 @@ export function decideSweep(state: DeploymentState, context: SweepContext): Depl
   const facts: DeploymentFact[] = state.work.flatMap((work) => sweepWork(work, context));
   const revision = state.desiredRevision;
   const through = Math.min(context.now, context.confirmedAt ?? -Infinity);
+  // Any fact would have half of a report judged.
+  if (state.decisionOpen && facts.length === 0) return [];
   if (isDue(state.runtimeDeadline, through))
     facts.push({ type: 'DeadlineReached', data: { revision, through } });
   else if (isDue(overdueAt(state), context.now)) facts.push({ type: 'EvidenceOverdue', data: { revision } });

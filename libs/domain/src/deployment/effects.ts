@@ -3,8 +3,8 @@ import type { TaskState } from '../work/work.js';
 
 /** What one event changed, so that the projector writes nothing else. */
 export interface Effects {
-  /** The UID of a pod that changed or went. */
-  pod: string | null;
+  /** The UIDs of pods that changed or went. */
+  pods: string[];
   revisions: number[];
   /** Each new status, in order. */
   statuses: Status[];

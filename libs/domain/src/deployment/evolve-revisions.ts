@@ -55,6 +55,7 @@ export function evolveRevisions(
       return endRevision(editRevision(state, event.data.revision, effects), 'CANCELLED', event.recordedAt);
     case 'RetirementRequested':
       state.retired = true;
+      if (state.applyStarted !== null) state.applyStarted = lastUsedApply(state, state.applyStarted);
       state.rollout.evidence.push(event.id);
       return endIfUnderWay(state, 'CANCELLED', event, effects);
     case 'DeploymentRemoved':
@@ -72,6 +73,11 @@ export function evolveRevisions(
     default:
       throw new Error(`A deployment has no event of type ${(event satisfies never as Fact).type}`);
   }
+}
+
+/** A retirement also covers what the applier made for revisions that the log has lost. */
+function lastUsedApply(state: DeploymentState, applyStarted: number): number {
+  return Math.max(applyStarted, ...workloadsOf(state).map(({ declaredRevision = 0 }) => declaredRevision));
 }
 
 function endIfUnderWay(

@@ -1,4 +1,5 @@
 import type { Fact, RecordedEvent } from '../events/envelope.js';
+import type { BlindSpot } from '../observations/report.js';
 import type { ResourceObservation } from '../observations/resource.js';
 import {
   beginRevision,
@@ -9,6 +10,7 @@ import {
   setBlindSpots,
 } from '../runtime/runtime.js';
 import { evolveWork } from '../work/evolve-work.js';
+import { moveDeadlines } from './clock-step.js';
 import { conclude } from './conclude.js';
 import type { Effects } from './effects.js';
 import { evolveRevisions, noteImages, sightingOf } from './evolve-revisions.js';
@@ -21,10 +23,16 @@ export type { Effects } from './effects.js';
 
 type DeploymentEvent = RecordedEvent<DeploymentFact>;
 
+const SKIPPED_REPORT: BlindSpot = {
+  kind: 'Pod',
+  cause: 'UNREADABLE',
+  detail: 'a server that could not read this deployment skipped a report',
+};
+
 /** Folds one event into the state, in place. Throws on an event that it does not know. */
 export function evolve(state: DeploymentState, recorded: RecordedEvent<Fact>): Effects {
   const event = recorded as DeploymentEvent;
-  const effects: Effects = { pod: null, revisions: [], statuses: [], task: null };
+  const effects: Effects = { pods: [], revisions: [], statuses: [], task: null };
   const { epoch, sequence = 0 } = event.data as ReportStamp;
   if (epoch !== undefined) {
     state.epoch = epoch;
@@ -34,7 +42,9 @@ export function evolve(state: DeploymentState, recorded: RecordedEvent<Fact>): E
   }
   apply(state, event, effects);
   state.version = event.version;
+  state.lastEventId = event.id;
   state.lastRecordedAt = event.recordedAt;
+  state.decisionOpen = !event.endsDecision;
   if (event.endsDecision) conclude(state, event.recordedAt, effects);
   return effects;
 }
@@ -42,10 +52,10 @@ export function evolve(state: DeploymentState, recorded: RecordedEvent<Fact>): E
 function apply(state: DeploymentState, event: DeploymentEvent, effects: Effects): void {
   switch (event.type) {
     case 'PodObserved':
-      effects.pod = event.data.pod.uid;
+      effects.pods.push(event.data.pod.uid);
       return observePod(state.runtime, event.data.pod, sightingOf(event));
     case 'PodRemoved':
-      effects.pod = event.data.uid;
+      effects.pods.push(event.data.uid);
       return removePod(state.runtime, event.data.uid, sightingOf(event));
     case 'ResourceObserved':
       return resourceObserved(state, event.data.resource, event, effects);
@@ -53,6 +63,12 @@ function apply(state: DeploymentState, event: DeploymentEvent, effects: Effects)
       return removeResource(state.runtime, event.data.uid, sightingOf(event));
     case 'BlindSpotsChanged':
       return setBlindSpots(state.runtime, event.data.blindSpots, sightingOf(event));
+    case 'ReportSkipped':
+      state.skippedEpoch = state.epoch;
+      return setBlindSpots(state.runtime, [SKIPPED_REPORT], sightingOf(event));
+    case 'DeadlinesMoved':
+      effects.pods = [...state.runtime.pods.uids()];
+      return moveDeadlines(state, event.data.byMs);
     case 'DeadlineReached':
       state.runtimeClock = Math.max(state.runtimeClock, event.data.through);
       return;

@@ -130,6 +130,8 @@ export type ObservationFact =
   | Fact<'PodObserved', ReportStamp & { pod: PodObservation }>
   | Fact<'PodRemoved', ReportStamp & { uid: string; name: string }>
   | Fact<'BlindSpotsChanged', ReportStamp & { blindSpots: BlindSpot[] }>
+  /** A server that could not read this stream took a report without storing this deployment's part of it. */
+  | Fact<'ReportSkipped', ReportStamp>
   /** The agent's view is confirmed through this instant, past a deadline, with no change that it did not report. */
   | Fact<'DeadlineReached', { revision: number; through: Instant }>;
 
@@ -139,5 +141,8 @@ export type NoteFact =
   | Fact<'DiagnosticsFinished', { id: string; state: string; revision?: number }>
   | Fact<'DriftRepaired', { id: string; revision: number; at: Instant; objects: RepairedObject[] }>;
 
+/** The clock stepped by this much since the last event, so all that counts time moves with it. */
+export type DeadlinesMoved = Fact<'DeadlinesMoved', { byMs: number }>;
+
 /** Everything that a deployment's stream can hold. These are stored for ever: add to them, and never rename. */
-export type DeploymentFact = RevisionFact | WorkFact | ObservationFact | NoteFact;
+export type DeploymentFact = RevisionFact | WorkFact | ObservationFact | NoteFact | DeadlinesMoved;

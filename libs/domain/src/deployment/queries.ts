@@ -1,3 +1,6 @@
+import { splitDeploymentId } from '../identifiers.js';
+import { comparablePart, deploymentChecksum } from '../observations/checksum.js';
+import { blindSpotsOf, resourcesOf } from '../runtime/runtime.js';
 import type { WorkKind } from '../status/vocabulary.js';
 import type { Instant } from '../time.js';
 import { nextWorkDeadline } from '../work/work.js';
@@ -67,4 +70,12 @@ export function applyTarget(state: DeploymentState): ApplyTarget | null {
   return revision === null
     ? null
     : { revision, repairSuspended: state.repairSuspended, retired: state.retired };
+}
+
+/** What the deployment adds to its cluster's checksum. */
+export function stateChecksum({ id, runtime, observed, decisionOpen }: DeploymentState): number {
+  // No agent may vouch for evidence that has not been judged, so this matches none.
+  if (observed && decisionOpen) return 1;
+  const part = comparablePart(splitDeploymentId(id), resourcesOf(runtime), blindSpotsOf(runtime));
+  return deploymentChecksum(part, runtime.pods.checksum);
 }

@@ -42,7 +42,13 @@ export interface PodTemplate {
 interface DeploymentCore {
   id: string;
   version: number;
+  /** Tells this state from one of the same version in a log that lost its last events. */
+  lastEventId: string | null;
   lastRecordedAt: Instant;
+  /** The last event was not the last of its decision, so the status does not yet speak of it. */
+  decisionOpen: boolean;
+  /** The last epoch of which a report was skipped. */
+  skippedEpoch: number;
   /** The last report that changed anything. */
   epoch: number;
   sequence: number;
@@ -90,7 +96,10 @@ export function emptyDeployment(id: string): DeploymentState {
   return {
     id,
     version: 0,
+    lastEventId: null,
     lastRecordedAt: 0,
+    decisionOpen: false,
+    skippedEpoch: 0,
     epoch: 0,
     sequence: 0,
     runtimeClock: 0,

@@ -1,4 +1,5 @@
 import { describePod, describeResource } from '../observations/describe.js';
+import { formatDuration } from '../time.js';
 import type { AbandonCause, WorkFact, WorkRef } from '../work/facts.js';
 import type { BindingMethod, DeploymentFact, TemplateChange } from './facts.js';
 
@@ -30,6 +31,12 @@ export function summarize(fact: DeploymentFact): string {
       const { revision, rollback, source, why } = fact.data;
       const origin = rollback ? `, rolling back to ${rollback.of}` : source ? ` from ${source}` : '';
       return `Revision ${revision} was declared${origin}${because(why)}`;
+    }
+    case 'ReportSkipped':
+      return 'A server that could not read this deployment skipped a report';
+    case 'DeadlinesMoved': {
+      const { byMs } = fact.data;
+      return `The clock stepped ${byMs < 0 ? 'back' : 'forward'} by ${formatDuration(Math.abs(byMs))}, and deadlines moved with it`;
     }
     case 'TaskRequested':
       return `Task ${fact.data.task} was requested`;

@@ -1,6 +1,6 @@
 import type { WorkloadObservation } from '../observations/resource.js';
 import type { BoundWorkload, WorkloadTemplate } from './facts.js';
-import type { DeploymentState } from './state.js';
+import { type DeploymentState, workloadsOf } from './state.js';
 
 type Named = Pick<WorkloadTemplate, 'kind' | 'name'>;
 
@@ -26,4 +26,14 @@ export function boundWorkload(workload: WorkloadObservation): BoundWorkload {
   if (declaredRevision !== undefined) bound.declaredRevision = declaredRevision;
   if (declaredSource !== undefined) bound.declaredSource = declaredSource;
   return bound;
+}
+
+/** Anyone who may edit a workload can write any number on it, which must not use up the deployment's numbers. */
+const MAX_LOST_REVISIONS = 1000;
+
+/** The highest number in the log or on a workload. The cluster is ahead only if the log has lost revisions. */
+export function lastUsedRevision(state: DeploymentState): number {
+  const inCluster = workloadsOf(state).map(({ declaredRevision = 0 }) => declaredRevision);
+  const plausible = inCluster.filter((number) => number <= state.desiredRevision + MAX_LOST_REVISIONS);
+  return Math.max(state.desiredRevision, ...plausible);
 }

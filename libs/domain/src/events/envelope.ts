@@ -19,7 +19,7 @@ export interface Fact<Type extends string = string, Data = unknown> {
 export interface EventMetadata {
   /** A UUID. Appending the same id again at the same version is a retry, and stores nothing. */
   id: string;
-  /** Never decreases within a stream. */
+  /** Decreases within a stream only where the clock was set back by more than `CLOCK_TOLERANCE_MS`. */
   recordedAt: Instant;
   /** The producer's time. For an agent's report: the instant through which its view is proven current. */
   occurredAt: Instant;
@@ -37,3 +37,12 @@ export type RecordedEvent<F extends Fact = Fact> = NewEvent<F> & {
   version: number;
   position: Position;
 };
+
+/** Whether the fact says that the rest of its decision comes in a later append. */
+export const isContinued = ({ data }: Fact): boolean =>
+  (data as { continued?: unknown } | null)?.continued === true;
+
+export const continued = <F extends Fact>(fact: F): F => ({
+  ...fact,
+  data: { ...(fact.data as object), continued: true },
+});

@@ -1,17 +1,19 @@
-import type { ClusterFact, ViewConfirmed } from '../cluster/facts.js';
+import type { ClusterFact, ReportsStored, ViewConfirmed } from '../cluster/facts.js';
 import type { DeploymentFact } from '../deployment/facts.js';
 import type { SystemFact } from './system-facts.js';
 
-type EventType = (DeploymentFact | ClusterFact | ViewConfirmed | SystemFact)['type'];
+type EventType = (DeploymentFact | ClusterFact | ViewConfirmed | ReportsStored | SystemFact)['type'];
 
 /** Every type that this release writes. They are keys so that the compiler notices one that is missing. */
 export const EVENT_TYPES = Object.keys({
   AgentRegistered: true,
   BlindSpotsChanged: true,
+  ClockSetBack: true,
   ClusterRetired: true,
   ContactLost: true,
   ContactRegained: true,
   DeadlineReached: true,
+  DeadlinesMoved: true,
   DeploymentRemoved: true,
   DiagnosticsFinished: true,
   DiagnosticsRequested: true,
@@ -27,6 +29,8 @@ export const EVENT_TYPES = Object.keys({
   ProjectorStalled: true,
   QueueChecked: true,
   RepairSuspensionChanged: true,
+  ReportSkipped: true,
+  ReportsStored: true,
   ResourceObserved: true,
   ResourceRemoved: true,
   RetirementRequested: true,
@@ -36,6 +40,7 @@ export const EVENT_TYPES = Object.keys({
   RevisionRetried: true,
   SettingsChanged: true,
   SnapshotCompleted: true,
+  SnapshotRequested: true,
   TaskRequested: true,
   TokenCreated: true,
   TokenRevoked: true,

@@ -6,6 +6,9 @@ export const clusterStream = (cluster: string): string => `cluster-${cluster}`;
 /** Apart from the cluster's stream, because a store can drop only a stream's oldest events. */
 export const confirmationStream = (cluster: string): string => `confirmations-${cluster}`;
 
+/** Which of an agent's reports are stored. It is of the confirmations' kind, as its old events are dropped too. */
+export const receiptStream = (cluster: string): string => confirmationStream(`${cluster}/receipts`);
+
 /** Facts about Candor itself, which are audited and change no status. */
 export const systemStream = (subject: 'access' | 'settings' | 'webhooks' | 'projector'): string =>
   `system-${subject}`;

@@ -25,6 +25,12 @@ function summarizeOther({ type, data }: ClusterFact | SystemFact): string | unde
       return `Agent ${data.agentVersion} began epoch ${data.epoch}`;
     case 'SnapshotCompleted':
       return `Epoch ${data.epoch} completed a snapshot`;
+    case 'SnapshotRequested':
+      return data.cause === 'VIEW_DIVERGED'
+        ? `The log differed from the view of epoch ${data.epoch}, so a snapshot was requested`
+        : `The log may lack reports of epoch ${data.epoch}, so a snapshot was requested`;
+    case 'ClockSetBack':
+      return `The clock was set back by ${formatDuration(data.byMs)}`;
     case 'ContactLost':
       return `The agent lost sight of the cluster: ${data.detail}`;
     case 'ContactRegained':

@@ -19,6 +19,15 @@ export const OBSERVATION_REASONS = {
     'The agent is alive, but cannot reach its cluster.',
     'Check the Kubernetes API and the credentials of the agent.',
   ),
+  VIEW_DIVERGED: blind(
+    'What Candor has stored differs from what the agent sees.',
+    'Wait for the agent to send its cluster again. If this lasts, check the agent.',
+    { expected: 'a new snapshot from the agent' },
+  ),
+  CLOCK_SET_BACK: blind(
+    'The clock of Candor was set back, so the age of its evidence is not known.',
+    'Wait for the next report of the agent. If this recurs, check the clock of the database.',
+  ),
   NODE_UNREACHABLE: blind(
     'A machine that runs this app has stopped reporting.',
     'Restore or remove the machine. Nothing in the app needs to change.',

@@ -17,6 +17,8 @@ export interface PodReport {
   removedPods?: string[];
   /** Every pod that it has, by UID: any other is gone. A snapshot sends it with the deployment's last pods. */
   podUids?: string[];
+  /** The next report holds more of the same change, so the deployment is not yet to be judged. */
+  continued?: boolean;
 }
 
 /** All that a deployment has beside pods, and any change to its pods, so that both are judged together. */

@@ -89,6 +89,8 @@ export interface WorkloadObservation extends ObservedObject {
   declaredRevision?: number;
   /** The annotation `candor/source`. */
   declaredSource?: string;
+  /** The annotation `candor/content`, which the applier sets to `contentId` of the revision. */
+  declaredContent?: string;
   /** The label `candor/stack`. */
   stack?: string;
   /** The Helm release or Argo CD application. */

@@ -1,3 +1,4 @@
+import { addChecksums, checksumOf, subtractChecksum } from '../observations/checksum.js';
 import type { Instant } from '../time.js';
 import { isFinished } from './pod-cause.js';
 import type { TrackedPod } from './tracked-pod.js';
@@ -22,6 +23,12 @@ export class PodIndex {
   private readonly byUid = new Map<string, TrackedPod>();
   private readonly byWorkload = new Map<string, WorkloadPods>();
   private readonly endedByNode = new Set<TrackedPod>();
+  /** Null until it is first asked for, as only the projector needs it. */
+  private sum: number | null = null;
+
+  get checksum(): number {
+    return (this.sum ??= this.values().reduce((sum, { pod }) => addChecksums(sum, checksumOf(pod)), 0));
+  }
 
   get size(): number {
     return this.byUid.size;
@@ -48,6 +55,7 @@ export class PodIndex {
     const { uid, workloadUid, templateKey } = tracked.pod;
     this.delete(uid);
     this.byUid.set(uid, tracked);
+    if (this.sum !== null) this.sum = addChecksums(this.sum, checksumOf(tracked.pod));
     if (tracked.pod.ended) this.endedByNode.add(tracked);
     if (isFinished(tracked.pod)) return;
     const workload: WorkloadPods = this.byWorkload.get(workloadUid) ?? { groups: new Map() };
@@ -60,8 +68,10 @@ export class PodIndex {
   delete(uid: string): void {
     const tracked = this.byUid.get(uid);
     this.byUid.delete(uid);
-    if (tracked) this.endedByNode.delete(tracked);
-    if (!tracked || isFinished(tracked.pod)) return;
+    if (!tracked) return;
+    if (this.sum !== null) this.sum = subtractChecksum(this.sum, checksumOf(tracked.pod));
+    this.endedByNode.delete(tracked);
+    if (isFinished(tracked.pod)) return;
     const { workloadUid, templateKey } = tracked.pod;
     const groups = this.byWorkload.get(workloadUid)?.groups;
     const group = groups?.get(templateKey);

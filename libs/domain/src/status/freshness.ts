@@ -1,6 +1,6 @@
 import type { SilenceReason } from '../cluster/facts.js';
-import { type ClusterStanding, staleAtOf } from '../cluster/standing.js';
-import type { Instant } from '../time.js';
+import { type ClusterStanding, latestTimeOf, staleAtOf } from '../cluster/standing.js';
+import { type Instant, isFuture } from '../time.js';
 
 /** What a read knows of every source's age. Take it before the statuses, so that it never vouches for older ones. */
 export interface Horizon {
@@ -28,19 +28,25 @@ export interface Vantage {
   projectorStaleAt: Instant | null;
 }
 
-export function isProjectorStalled({ now, staleAfterMs, projectedThrough }: Horizon): boolean {
-  return now >= projectedThrough + staleAfterMs;
+export function isProjectorStalled(horizon: Horizon): boolean {
+  return horizon.now >= projectorStaleAtOf(horizon);
+}
+
+/** The age of a time in the future is not known, so it is stale already. */
+function projectorStaleAtOf({ now, staleAfterMs, projectedThrough }: Horizon): Instant {
+  return isFuture(projectedThrough, now) ? now : projectedThrough + staleAfterMs;
 }
 
 export function vantageOf(horizon: Horizon, cluster: string): Vantage {
-  const { now, staleAfterMs, projectedThrough } = horizon;
+  const { now, staleAfterMs } = horizon;
   const standing = horizon.clusters.get(cluster);
-  const projectorStaleAt = projectedThrough + staleAfterMs;
+  const projectorStaleAt = projectorStaleAtOf(horizon);
   const agentStaleAt = standing ? staleAtOf(standing, staleAfterMs) : 0;
-  const clusterStaleAt = Math.min(agentStaleAt, projectorStaleAt);
+  const ahead = standing !== undefined && isFuture(latestTimeOf(standing), now);
+  const clusterStaleAt = Math.min(agentStaleAt, projectorStaleAt, ahead ? now : Infinity);
   return {
     now,
-    observedAt: standing?.confirmedAt ?? null,
+    observedAt: ahead ? null : (standing?.confirmedAt ?? null),
     clusterSilence:
       now >= clusterStaleAt ? { reason: blame(horizon, standing), since: clusterStaleAt } : null,
     projectorSilence: isProjectorStalled(horizon)
@@ -65,6 +71,12 @@ export function freshVantage(at: Instant): Vantage {
 
 function blame({ now, staleAfterMs, projectedThrough }: Horizon, standing?: ClusterStanding): SilenceReason {
   // A stopped projector ages the confirmations too, and they reach the limit a little before it does.
-  if (now - projectedThrough > staleAfterMs / 2) return 'PROJECTOR_STALLED';
-  return standing?.contactLost == null ? 'AGENT_SILENT' : 'CLUSTER_UNREACHABLE';
+  if (now - projectedThrough > staleAfterMs / 2 || isFuture(projectedThrough, now))
+    return 'PROJECTOR_STALLED';
+  if (!standing) return 'AGENT_SILENT';
+  if (standing.contactLost !== null) return 'CLUSTER_UNREACHABLE';
+  // A working agent confirms again within seconds. After that, it is the agent that needs looking at.
+  const justSetBack = now < (standing.clockSetBackAt ?? -Infinity) + staleAfterMs;
+  if (justSetBack || isFuture(latestTimeOf(standing), now)) return 'CLOCK_SET_BACK';
+  return standing.voided?.reason ?? 'AGENT_SILENT';
 }

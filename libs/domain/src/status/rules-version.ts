@@ -1,5 +1,5 @@
 /**
- * Raise it when the same events would fold to other statuses, or when the saved state changes shape.
+ * Raise it when the same events would fold to other statuses, when an event is added, or when the saved state changes.
  * Read models of another version are rebuilt, and the history written under older rules is kept.
  */
-export const RULES_VERSION = 1;
+export const RULES_VERSION = 2;

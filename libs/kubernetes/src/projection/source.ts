@@ -73,6 +73,7 @@ type Declarations = Pick<
   | 'manager'
   | 'declaredRevision'
   | 'declaredSource'
+  | 'declaredContent'
   | 'stack'
   | 'release'
   | 'deleting'
@@ -89,6 +90,7 @@ export function declarationsOf({ metadata, annotations, labels }: Source): Decla
     declaredRevision:
       revision === undefined ? undefined : count({ 'candor/revision': Number(revision) }, 'candor/revision'),
     declaredSource: text(annotations, 'candor/source'),
+    declaredContent: text(annotations, 'candor/content'),
     stack: text(labels, 'candor/stack'),
     release:
       text(annotations, 'meta.helm.sh/release-name') ??

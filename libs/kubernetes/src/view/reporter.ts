@@ -1,7 +1,14 @@
+import {
+  addChecksums,
+  checksumOf,
+  type Comparable,
+  comparablePart,
+  deploymentChecksum,
+  subtractChecksum,
+} from '#domain/observations/checksum';
 import type { PodObservation } from '#domain/observations/pod';
 import type { BlindSpot, DeploymentReport, PodReport } from '#domain/observations/report';
 import { type PodEntry, scoped, type WorkloadEntry } from '../projection/entries.js';
-import { digest } from '../projection/template.js';
 import type { Indexes } from './indexes.js';
 import { byUid } from './multi-map.js';
 import { claimedName, type Membership } from './naming.js';
@@ -19,14 +26,17 @@ interface Reported {
   namespace: string;
   name: string;
   workloadUids: string[];
-  digest: string;
+  /** Of its last report, without the pods. */
+  checksum: number;
+  comparable: Comparable;
+  podsChecksum: number;
   gone?: boolean;
 }
 
-/** Remembers a digest of what was last reported, and reports only what differs from it. */
+/** Remembers a checksum of what was last reported, and reports only what differs from it. */
 export class Reporter {
   private readonly byClaimedName = new Map<string, Reported[]>();
-  private readonly pods = new Map<string, { home: Reported; digest: string }>();
+  private readonly pods = new Map<string, { home: Reported; checksum: number }>();
 
   constructor(
     private readonly indexes: Indexes,
@@ -57,6 +67,18 @@ export class Reporter {
     return { deployments: [...deployments.values()], pods: [...podReports.values()], removed };
   }
 
+  /** Of all that was reported, but for the deployments in `except`, as `namespace/name`. */
+  checksum(except: ReadonlySet<string>): number {
+    let sum = 0;
+    for (const homes of this.byClaimedName.values()) {
+      for (const { namespace, name, comparable, podsChecksum } of homes) {
+        if (except.size > 0 && except.has(scoped(namespace, name))) continue;
+        sum = addChecksums(sum, deploymentChecksum(comparable, podsChecksum));
+      }
+    }
+    return sum;
+  }
+
   forget(namespace: string, name: string): void {
     const claimed = scoped(namespace, name.replace(/~.*/, ''));
     const home = this.byClaimedName.get(claimed)?.find((each) => each.name === name);
@@ -73,7 +95,9 @@ export class Reporter {
         namespace,
         name,
         workloadUids: [],
-        digest: '',
+        checksum: 0,
+        comparable: { checksum: 0, withPods: false },
+        podsChecksum: 0,
       };
       const report = this.reviewDeployment(membership, home);
       if (report) reports.set(home, report);
@@ -98,9 +122,11 @@ export class Reporter {
     };
     const workloadUids = workloads.map(({ uid }) => uid);
     const regrouped = workloadUids.join() !== home.workloadUids.join();
-    const { digest: before } = home;
-    Object.assign(home, { workloadUids, digest: digest(JSON.stringify(report)) });
-    if (!regrouped) return home.digest === before ? undefined : report;
+    const checksum = checksumOf(report);
+    if (!regrouped && checksum === home.checksum) return undefined;
+    const comparable = comparablePart(report, report.resources, report.blindSpots ?? []);
+    Object.assign(home, { workloadUids, checksum, comparable });
+    if (!regrouped) return report;
     const pods = workloads.flatMap((workload) => this.allPods(workload, home)).sort(byUid);
     return { ...report, pods, podUids: pods.map(({ uid }) => uid) };
   }
@@ -108,7 +134,7 @@ export class Reporter {
   private allPods(workload: WorkloadEntry, home: Reported): PodObservation[] {
     return this.indexes.owners.podsOf(workload.uid).map((entry) => {
       const pod = observePod(entry, workload, this.indexes);
-      this.pods.set(pod.uid, { home, digest: digest(JSON.stringify(pod)) });
+      this.rememberPod(pod.uid, { home, checksum: checksumOf(pod) });
       return pod;
     });
   }
@@ -121,14 +147,22 @@ export class Reporter {
       this.byClaimedName.get(claimedName(root))?.find(({ workloadUids }) => workloadUids.includes(root.uid));
     const before = this.pods.get(uid);
     if (before && before.home !== home) {
-      this.pods.delete(uid);
+      this.rememberPod(uid, null);
       if (!before.home.gone) (reportFor(before.home).removedPods ??= []).push(uid);
     }
     if (!entry || !root || !home) return;
     const pod = observePod(entry, root, this.indexes);
-    const after = { home, digest: digest(JSON.stringify(pod)) };
-    if (before?.home === home && before.digest === after.digest) return;
-    this.pods.set(uid, after);
+    const after = { home, checksum: checksumOf(pod) };
+    if (before?.home === home && before.checksum === after.checksum) return;
+    this.rememberPod(uid, after);
     (reportFor(home).pods ??= []).push(pod);
+  }
+
+  private rememberPod(uid: string, after: { home: Reported; checksum: number } | null): void {
+    const before = this.pods.get(uid);
+    if (before) before.home.podsChecksum = subtractChecksum(before.home.podsChecksum, before.checksum);
+    if (!after) return void this.pods.delete(uid);
+    after.home.podsChecksum = addChecksums(after.home.podsChecksum, after.checksum);
+    this.pods.set(uid, after);
   }
 }

@@ -36,6 +36,11 @@ export async function claimWebhookCursor(
   return cursor ?? null;
 }
 
+export async function readWebhookCursor(sql: Sql): Promise<FeedCursor | null> {
+  const [cursor] = await sql.query<FeedCursor>('SELECT position, step FROM webhook_cursor');
+  return cursor ?? null;
+}
+
 /** Those about the given subjects, and those with a notice that is due. */
 export async function loadConversations(
   sql: Sql,
@@ -54,16 +59,19 @@ export async function loadConversations(
 }
 
 export interface Plan {
+  now: Instant;
+  /** Where the round began. */
+  from: FeedCursor;
   cursor: FeedCursor;
   conversations: StoredConversation[];
   deliveries: NewDelivery[];
 }
 
-/** One statement, so that a transition is planned exactly once. False when another planner has taken over. */
+/** One statement, so that a transition is planned exactly once. False when the cursor is no longer this planner's. */
 export async function savePlan(
   sql: Sql,
   writer: number,
-  { cursor, conversations, deliveries }: Plan,
+  { now: at, from, cursor, conversations, deliveries }: Plan,
 ): Promise<boolean> {
   const parameters = new Parameters();
   const rows = conversations.map(({ webhookId, subject, conversation }) => ({
@@ -91,12 +99,13 @@ export async function savePlan(
     deliveries,
     parameters,
   );
-  const now = parameters.add(Date.now(), 'bigint');
+  const now = parameters.add(at, 'bigint');
   const allowed = 'EXISTS (SELECT FROM moved) AND r.webhook_id IN (SELECT id FROM webhooks)';
   const moved = await sql.query(
     `WITH moved AS (
        UPDATE webhook_cursor SET position = ${parameters.add(cursor.position, 'text')}, step = ${parameters.add(cursor.step, 'integer')}
-       WHERE writer = ${parameters.add(writer, 'bigint')} RETURNING 1
+       WHERE writer = ${parameters.add(writer, 'bigint')} AND position = ${parameters.add(from.position, 'text')}
+         AND step = ${parameters.add(from.step, 'integer')} RETURNING 1
      ), subjects AS (SELECT * FROM ${subjects} WHERE ${allowed}),
      ended AS (
        DELETE FROM webhook_subjects s USING subjects r WHERE r.over AND s.webhook_id = r.webhook_id AND s.subject = r.subject

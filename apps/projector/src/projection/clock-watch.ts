@@ -1,0 +1,41 @@
+import { CLOCK_ORIGIN } from '#commands/clock';
+import { waitingDeployments } from '#database/read-models/deadlines';
+import { decideClockSetBack } from '#domain/cluster/decide';
+import { latestTimeOf } from '#domain/cluster/standing';
+import { formatDuration, isFuture } from '#domain/time';
+import { CLOCK_SYNC_MS } from '#host/database-clock';
+import type { Host } from '#host/host';
+import { pause } from '#host/wakeup';
+import type { Projection } from './projection.js';
+
+/**
+ * If the read models are dated in the future, which makes reads give `UNKNOWN`, puts on record that the clock was
+ * set back. Gives whether it was.
+ */
+export async function recordClockSetBack(
+  host: Host,
+  projection: Projection,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const { checkpoint, standings } = projection;
+  const reached = standings
+    .values()
+    .map(latestTimeOf)
+    .reduce((a, b) => Math.max(a, b), checkpoint.projectedThrough);
+  if (!isFuture(reached, host.clock.now())) return false;
+
+  // Every process, this one included, must have read the clock again, or it could write the old time after us.
+  await pause(2 * CLOCK_SYNC_MS, signal);
+  const now = await host.clock.checkedNow();
+  if (!isFuture(reached, now)) return false;
+  await projection.requireWriter();
+  host.logger.warn({ by: formatDuration(reached - now) }, 'The clock of the database was set back');
+  for (const name of standings.keys()) {
+    await host.clusters.decide(name, CLOCK_ORIGIN, (state, context) =>
+      decideClockSetBack(state, context, reached),
+    );
+  }
+  // Any decision first moves a deployment's deadlines.
+  await host.deployments.decideEach(await waitingDeployments(host.database), CLOCK_ORIGIN, () => []);
+  return true;
+}
