@@ -1,5 +1,5 @@
 # One image for the server, the agent and the command line. From the repository's root:
-#   docker build -f docker/Dockerfile -t candor:0.1.0 .
+#   docker build -f docker/Dockerfile -t candor:0.2.0 .
 
 FROM node:24-alpine AS build
 WORKDIR /source

@@ -10,6 +10,7 @@ import { GOLDEN_FOLDER, readVerdicts } from '../support/golden.js';
 import { runPostgresProgram } from '../support/postgres-dump.js';
 import { createTestDatabase } from '../support/postgres.js';
 import { runCandor, startServer } from '../support/server.js';
+import { stagedFaults } from '../support/staged-faults.js';
 
 it(`records the golden files of ${VERSION}`, async () => {
   const folder = join(GOLDEN_FOLDER, VERSION);
@@ -17,7 +18,10 @@ it(`records the golden files of ${VERSION}`, async () => {
   const { url, drop } = await createTestDatabase();
   const env = { CANDOR_DATABASE_URL: url };
   const server = await startServer({ env: { ...EVENTFUL_SETTINGS, ...env } });
-  const { instants } = await eventfulRun(server).finally(() => server.stop());
+  const store = await openStore({ databaseUrl: url, dataDir: '' });
+  const { instants } = await stagedFaults(server, store.log)
+    .then(() => eventfulRun(server))
+    .finally(() => server.stop());
 
   const exported = await runCandor(
     ['log', 'export', join(folder, 'export.jsonl'), '--with-operational'],
@@ -33,7 +37,6 @@ it(`records the golden files of ${VERSION}`, async () => {
     dump.replace(/^\\(un)?restrict .*\n/gm, '').replace(/\n{3,}/g, '\n\n'),
   );
 
-  const store = await openStore({ databaseUrl: url, dataDir: '' });
   const expected = { instants, verdicts: await readVerdicts(store) };
   writeFileSync(join(folder, 'expected.json'), `${JSON.stringify(expected, null, 2)}\n`);
   await store.close();

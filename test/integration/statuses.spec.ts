@@ -277,3 +277,20 @@ describe("an agent's reports", () => {
     );
   });
 });
+
+it('counts no ready pod of a deployment that is no longer watched, by the counters as by the rows', async () => {
+  const agent = await TestReporter.register(server, 'blind');
+  await agent.snapshot([healthyReport(), healthyReport({ name: 'cart', replicas: 3 })]);
+  const blindSpots = [{ kind: 'Pod', cause: 'NOT_WATCHED' as const }];
+  for (const [report, podsReady] of [
+    [{ ...healthyReport(), blindSpots }, 3],
+    [healthyReport(), 5],
+  ] as const) {
+    await list({ atLeast: (await agent.report([report])).cursor });
+    expect(
+      await server.graphql(
+        '{ clusterHealth(cluster: "blind") { podsReady } stackHealth(stack: "blind/shop") { podsReady } }',
+      ),
+    ).toEqual({ clusterHealth: { podsReady }, stackHealth: { podsReady } });
+  }
+});

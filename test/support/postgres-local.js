@@ -1,6 +1,6 @@
 import { execFile, execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, existsSync, globSync, mkdtempSync, rmSync } from 'node:fs';
+import { chownSync, existsSync, globSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
@@ -37,22 +37,54 @@ export function unprivilegedFolder() {
 }
 
 /** A server of one's own from the local binaries, which a test may crash and start again. */
-export async function startLocalPostgres() {
-  const options = unprivilegedFolder();
-  const run = (program, ...args) =>
-    promisify(execFile)(findProgram(program), ['-D', 'data', ...args], options);
+export async function startLocalPostgres({ env = {} } = {}) {
+  const options = { ...unprivilegedFolder(), env: { ...process.env, ...env } };
+  const run = (program, ...args) => promisify(execFile)(findProgram(program), args, options);
+  const control = (folder, ...args) => run('pg_ctl', '-w', '-D', folder, '-l', `${folder}.log`, ...args);
+  const startOn = (folder, port) =>
+    control(
+      folder,
+      '-o',
+      `-p ${port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c max_connections=300`,
+      'start',
+    );
+  const kill = (folder) => control(folder, '-m', 'immediate', 'stop');
+  const urlOn = (port) => `postgres://postgres@127.0.0.1:${port}/postgres`;
   const port = await freePort();
-  const settings = `-p ${port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c max_connections=300`;
-  const start = () => run('pg_ctl', '-w', '-l', 'server.log', '-o', settings, 'start');
-  const crash = () => run('pg_ctl', '-w', '-m', 'immediate', 'stop');
-  await run('initdb', '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '--no-locale', '--no-sync');
-  await start();
+  let standbys = 0;
+  let primary = 'data';
+  await run(
+    'initdb',
+    '-D',
+    primary,
+    '-U',
+    'postgres',
+    '-A',
+    'trust',
+    '-E',
+    'UTF8',
+    '--no-locale',
+    '--no-sync',
+  );
+  await startOn(primary, port);
   return {
-    url: `postgres://postgres@127.0.0.1:${port}/postgres`,
-    start,
-    crash,
+    url: urlOn(port),
+    start: () => startOn(primary, port),
+    crash: () => kill(primary),
+    /** A standby that gets nothing from now on. Gives how to fail over to it, at this server's address. */
+    async laggingStandby() {
+      const folder = `standby-${++standbys}`;
+      await run('pg_basebackup', '-D', folder, '-d', urlOn(port), '--checkpoint=fast', '--no-sync');
+      writeFileSync(join(options.cwd, folder, 'standby.signal'), '');
+      return async function failOver() {
+        await kill(primary);
+        primary = folder;
+        await startOn(folder, port);
+        await control(folder, 'promote');
+      };
+    },
     async stop() {
-      if (existsSync(join(options.cwd, 'data', 'postmaster.pid'))) await crash();
+      if (existsSync(join(options.cwd, primary, 'postmaster.pid'))) await kill(primary);
       rmSync(options.cwd, { recursive: true, force: true });
     },
   };

@@ -7,7 +7,8 @@ type Api = Pick<TestServer, 'graphql'>;
 const REGISTER = 'mutation ($input: AgentInput!) { receipt: registerAgent(input: $input) { epoch } }';
 const REPORT =
   'mutation ($input: DeploymentReportInput!) { receipt: reportDeploymentStatuses(input: $input) { appended cursor } }';
-const CONFIRM = 'mutation ($input: ConfirmationInput!) { receipt: confirmView(input: $input) { cursor } }';
+const CONFIRM =
+  'mutation ($input: ConfirmationInput!) { receipt: confirmView(input: $input) { cursor resync } }';
 const COVERAGE = { namespaces: null, kinds: ['Deployment', 'ReplicaSet', 'Pod', 'Service'], unlisted: [] };
 const CONFIRM_EVERY_MS = 300;
 

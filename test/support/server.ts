@@ -12,13 +12,14 @@ import { createTestDatabase, hasPostgres, type TestDatabase } from './postgres.j
 type Env = Record<string, string | undefined>;
 type Variables = Record<string, unknown>;
 
-const BIN = fileURLToPath(new URL('../../bin/candor.js', import.meta.url));
+/** `CANDOR_TEST_BIN` runs the specs against another build, to see that a new one fails on it. */
+const BIN = process.env.CANDOR_TEST_BIN ?? fileURLToPath(new URL('../../bin/candor.js', import.meta.url));
 export const ADMIN_TOKEN = 'an-admin-token-for-tests';
 
 /** Runs the built command with none of the developer's own Candor settings. `output` grows while it runs. */
-export function spawnCandor(args: string[], env: Env = {}, input = '') {
+export function spawnCandor(args: string[], env: Env = {}, input = '', bin = BIN) {
   const inherited = Object.entries(process.env).filter(([name]) => !/^(CANDOR_|FORCE_COLOR)/.test(name));
-  const child = spawn(process.execPath, [BIN, ...args], {
+  const child = spawn(process.execPath, [bin, ...args], {
     env: { ...Object.fromEntries(inherited), ...env },
   });
   const output = { stdout: '', stderr: '' };
@@ -35,12 +36,14 @@ export interface ServerOptions {
   command?: 'serve' | 'api' | 'projector';
   /** Without a database URL or data folder here, the server gets a database of its own, dropped at `stop`. */
   env?: Env;
+  /** Another release's `bin/candor.js`. */
+  bin?: string;
 }
 
-export async function startServer({ command = 'serve', env = {} }: ServerOptions = {}) {
+export async function startServer({ command = 'serve', env = {}, bin }: ServerOptions = {}) {
   const database =
     hasPostgres && !env.CANDOR_DATABASE_URL && !env.CANDOR_DATA_DIR ? await createTestDatabase() : null;
-  const server = new TestServer(command, env, database);
+  const server = new TestServer(command, env, database, bin);
   await server.restart().catch(async (error) => {
     await server.stop();
     throw error;
@@ -60,6 +63,8 @@ export class TestServer {
     private readonly command: string,
     env: Env,
     private readonly database: TestDatabase | null,
+    /** Takes effect at the next start. */
+    public bin?: string,
   ) {
     const own = { CANDOR_DATABASE_URL: database?.url, CANDOR_DATA_DIR: this.folder };
     this.env = { CANDOR_PORT: '0', CANDOR_ADMIN_TOKEN: ADMIN_TOKEN, ...own, ...env };
@@ -151,6 +156,8 @@ export class TestServer {
     const { child, output, ended } = (this.process = spawnCandor(
       [this.command],
       Object.assign(this.env, env),
+      '',
+      this.bin,
     ));
     const listening = () => /listening on (\S+)\n/.exec(output.stdout)?.[1];
     await eventually(() => Boolean(listening()) || child.exitCode !== null || child.signalCode !== null, {

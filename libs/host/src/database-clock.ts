@@ -31,7 +31,7 @@ export class DatabaseClock implements Clock {
 
   /** For judging freshness. The monotonic clock stands still while a machine sleeps, which only its wall clock shows. */
   async checkedNow(): Promise<Instant> {
-    if (Math.abs(wallOffsetMs() - (this.wallOffsetAtSync ?? 0)) > MIN_STEP_MS) await this.sync();
+    while (Math.abs(wallOffsetMs() - (this.wallOffsetAtSync ?? 0)) > MIN_STEP_MS) await this.sync();
     return this.now();
   }
 

@@ -68,6 +68,7 @@ async function underOlderRules() {
   const store = await filledStore();
   const rephrase = `phase = 'DEGRADED', status = replace(status, '"phase":"FAILED"', '"phase":"DEGRADED"')`;
   await store.database.query(`
+    TRUNCATE told_history, told_through;
     UPDATE read_models.checkpoint SET rules_version = ${RULES_VERSION - 1}, projected_through = 9e12;
     UPDATE read_models.status_history SET rules_version = ${RULES_VERSION - 1};
     UPDATE read_models.status_history SET ${rephrase} WHERE deployment_id = '${WEB}' AND phase = 'FAILED';

@@ -23,6 +23,13 @@ describe('the server clock', () => {
     expect(clock.toServerTime(4000)).toBe(4_601_000);
   });
 
+  it('follows at once a server whose time is earlier than the request', () => {
+    const clock = new ServerClock();
+    clock.observe(9_000_000, 10, 0);
+    clock.observe(1_000_000, 5010, 5000);
+    expect(clock.toServerTime(6010)).toBe(1_001_000);
+  });
+
   it('follows a server whose clock was set back', () => {
     const clock = new ServerClock();
     clock.observe(9_000_000, 0);

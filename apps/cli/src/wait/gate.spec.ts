@@ -230,3 +230,36 @@ describe('--stack', () => {
     ]);
   });
 });
+
+describe('the gate, when the server is restored to an earlier time', () => {
+  const declared = revision(2, { origin: 'DECLARED' });
+  const awaited = seen({ phase: 'STARTING', desiredRevision: 2 }, [declared, revision(1)]);
+
+  it.each([
+    ['is gone', seen()],
+    ['is gone with its deployment', gone()],
+    [
+      'has become another',
+      seen({ desiredRevision: 2 }, [revision(2, { origin: 'DECLARED', openedAt: AFTER })]),
+    ],
+  ])('ends when the declared revision %s', (_, restored) => {
+    for (const selector of [{}, { revision: 2 }]) {
+      expect(outcomes(selector, [awaited, restored])).toEqual(['WAITING', 'SUPERSEDED']);
+    }
+  });
+
+  it('waits for a discovered revision to be reported again, under whichever number', () => {
+    const reads = [
+      seen({ phase: 'STARTING', desiredRevision: 3 }),
+      seen({ observedAt: BEFORE }),
+      seen({ desiredRevision: 2 }),
+    ];
+    expect(outcomes({}, reads)).toEqual(['WAITING', 'WAITING', 'PROVEN']);
+  });
+
+  it('wants a view that is newer than the loss, as the one before it showed the revision before', () => {
+    const latest = new Date(START + 9000).toISOString();
+    const reads = [seen({ phase: 'STARTING', desiredRevision: 2, observedAt: latest }), seen()];
+    expect(outcomes({}, reads)).toEqual(['WAITING', 'WAITING']);
+  });
+});

@@ -131,8 +131,9 @@ export class Gate {
     if (awaited === undefined || !status || status.desiredRevision >= awaited) return null;
     // A stack's revisions are not read, so it may have been declared.
     if (revisions.length === 0) return awaited;
-    // The agent reports a discovered one again, perhaps under a lower number.
+    // The agent reports a discovered one again, perhaps under a lower number, before it confirms a newer view.
     this.#awaited.delete(id);
+    this.startedAt = Math.max(this.startedAt, Date.parse(status.observedAt ?? '') || 0);
     return null;
   }
 

@@ -97,22 +97,22 @@ export class Replay {
   /** As a query for that instant gives them. A removed deployment shows only when it is asked for. */
   statuses(at: Instant): PresentedStatus[] {
     const gapsByCluster = Map.groupBy(this.gaps, ({ cluster }) => cluster);
+    // The standings are those of the log's end.
+    const now = Math.max(at, this.lastRecordedAt);
     const horizon = {
-      now: at,
+      now,
       staleAfterMs: this.staleAfterMs,
-      projectedThrough: at,
+      projectedThrough: now,
       clusters: this.standings,
     };
     return [...this.deployments.keys()].sort().flatMap((id) => {
       const status = this.deployments.get(id)?.status;
       if (!status || (status.removed && !this.only.deployment)) return [];
       const { cluster } = splitDeploymentId(id);
-      const standing = this.standings.get(cluster);
-      const retiredLater = standing && !standing.agent && at < standing.lastRecordedAt;
       const gaps = [
         ...(gapsByCluster.get(cluster) ?? []),
         ...(gapsByCluster.get(null) ?? []),
-        ...(retiredLater ? [] : openGaps(horizon, cluster)),
+        ...openGaps(horizon, cluster),
       ];
       return [present(status, pastVantage(gaps, at))];
     });

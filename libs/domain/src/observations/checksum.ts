@@ -4,6 +4,7 @@ import type { ResourceObservation } from './resource.js';
 /** Checksums have 48 bits, so that adding two is exact. They detect accidents, and resist no attacker. */
 const MODULUS = 2 ** 48;
 const WORD = 2 ** 32;
+const { imul } = Math;
 
 export const addChecksums = (one: number, other: number): number => (one + other) % MODULUS;
 export const subtractChecksum = (sum: number, part: number): number => (sum - part + MODULUS) % MODULUS;
@@ -28,9 +29,9 @@ function mix(text: string, seed: number): number {
   let high = (seed / WORD) ^ 0x510e527f;
   // Two more rounds than characters, so that the last one reaches every bit.
   for (let index = 0; index < text.length + 2; index++) {
-    low = Math.imul(low ^ (index < text.length ? text.charCodeAt(index) : index), 0x2c1b3c6d);
+    low = imul(low ^ (index < text.length ? text.charCodeAt(index) : index), 0x2c1b3c6d);
     low ^= low >>> 15;
-    high = Math.imul(high ^ low, 0x297a2d39);
+    high = imul(high ^ low, 0x297a2d39);
     high ^= high >>> 13;
     low ^= high;
   }

@@ -125,8 +125,10 @@ export class Reporter {
     const checksum = checksumOf(report);
     if (!regrouped && checksum === home.checksum) return undefined;
     const comparable = comparablePart(report, report.resources, report.blindSpots ?? []);
+    // The server drops no unlisted pod while pods are in a blind spot, so it needs the list once they are out of it.
+    const podsSeenAgain = comparable.withPods && !home.comparable.withPods;
     Object.assign(home, { workloadUids, checksum, comparable });
-    if (!regrouped) return report;
+    if (!regrouped && !podsSeenAgain) return report;
     const pods = workloads.flatMap((workload) => this.allPods(workload, home)).sort(byUid);
     return { ...report, pods, podUids: pods.map(({ uid }) => uid) };
   }

@@ -1,0 +1,158 @@
+import { describe, expect, it } from '@jest/globals';
+import { eventually } from '../../support/eventually.js';
+import { runningDeployment } from '../../support/fake-kubernetes-objects.js';
+import { mutate } from '../../support/mutations.js';
+import { healthyReport } from '../../support/observations.js';
+import { findProgram, startLocalPostgres } from '../../support/postgres-local.js';
+import { TestReporter } from '../../support/reporter.js';
+import { runCandor, startServer, type TestServer } from '../../support/server.js';
+import { cleanupsAfterEach, watchedShop } from '../../support/watched-shop.js';
+import { hasFaketime, wrongClock } from '../../support/wrong-clock.js';
+
+const HOUR = 3600;
+const LIMITS = { CANDOR_STALE_AFTER: '6s', CANDOR_DEADLINE_SETTLE: '10m' };
+const later = cleanupsAfterEach();
+
+/** How many whole hours the server's time is ahead of this process's. */
+async function hoursAhead(server: TestServer) {
+  const { time } = (await server.graphql('{ server { time } }')).server;
+  return Math.round((Date.parse(time) - Date.now()) / 1000 / HOUR) + 0;
+}
+
+function ownClock(offsetSeconds = 0) {
+  const clock = wrongClock(offsetSeconds);
+  later(clock.remove);
+  return clock;
+}
+
+async function start(options: Parameters<typeof startServer>[0]) {
+  const server = await startServer({ ...options, env: { ...LIMITS, ...options.env } });
+  later(() => server.stop());
+  return server;
+}
+
+/** shop/web runs, shop/new is ten minutes from being settled, and shop/built is being built under a lease. */
+async function busyShop(server: TestServer) {
+  const shop = await watchedShop(server, server.url);
+  later(shop.stop);
+  await shop.until('web', { phase: 'RUNNING' });
+  await shop.nextConfirmation();
+  shop.kubernetes.put(...runningDeployment('shop', 'new').objects);
+  await shop.until('new', { phase: 'STARTING' });
+  const deploymentId = 'prod/shop/built';
+  await mutate(server, 'recordIntent', { deploymentId, work: ['BUILD'] });
+  await mutate(server, 'claimWork', { kind: 'BUILD', deploymentId, worker: 'one', leaseSeconds: 600 });
+  return {
+    ...shop,
+    async expectNoDeadlinePassed() {
+      // The second confirmation comes after the sweeper has seen the first.
+      await shop.nextConfirmation();
+      await shop.nextConfirmation();
+      await shop.until('web', { phase: 'RUNNING', freshness: 'FRESH' });
+      await shop.until('new', { phase: 'STARTING' });
+      await shop.until('built', { phase: 'BUILDING' });
+      const passed =
+        '{ events(filter: {type: ["DeadlineReached", "LeaseLost", "WorkAbandoned"]}) { totalCount } }';
+      expect((await server.graphql(passed)).events.totalCount).toBe(0);
+    },
+  };
+}
+
+(hasFaketime && findProgram('initdb') ? describe : describe.skip)('a wrong clock', () => {
+  it("changes nothing when it is a server's own, an hour ahead and then right again", async () => {
+    const clock = ownClock();
+    const server = await start({ env: clock.env });
+    const shop = await busyShop(server);
+    clock.set(HOUR);
+    await shop.expectNoDeadlinePassed();
+    expect(await hoursAhead(server)).toBe(0);
+
+    clock.set(0);
+    await shop.killAgent();
+    await shop.until('web', { phase: 'UNKNOWN', reason: 'AGENT_SILENT' });
+    expect(await server.cli(['wait', 'prod/shop/web', '--timeout', '2s'])).toMatchObject({ code: 4 });
+  });
+
+  it('changes nothing when the API is an hour behind and the projector an hour ahead', async () => {
+    const api = await start({ command: 'api', env: ownClock(-HOUR).env });
+    const env = { ...ownClock(HOUR).env, CANDOR_DATABASE_URL: api.env.CANDOR_DATABASE_URL };
+    const projector = await start({ command: 'projector', env });
+    const shop = await busyShop(api);
+    await shop.expectNoDeadlinePassed();
+    await projector.kill();
+    await shop.until('built', { phase: 'UNKNOWN', reason: 'PROJECTOR_STALLED' });
+  });
+
+  it("passes no deadline when the database's steps forward and back, and leaves nothing in the future", async () => {
+    const clock = ownClock();
+    const postgres = await startLocalPostgres({ env: clock.env });
+    later(postgres.stop);
+    const server = await start({ env: { CANDOR_DATABASE_URL: postgres.url } });
+    const shop = await busyShop(server);
+    for (const hours of [1, 0, -1]) {
+      clock.set(hours * HOUR);
+      await eventually(async () => (await hoursAhead(server)) === hours);
+      await shop.expectNoDeadlinePassed();
+    }
+
+    const {
+      server: now,
+      statusHistory,
+      deploymentStatus,
+    } = await server.graphql(`{
+      statusHistory(deploymentId: "prod/shop/new") { nodes { at } }
+      deploymentStatus(id: "prod/shop/built") { operator { leaseExpiresAt } }
+      server { time }
+    }`);
+    const minutesFromNow = (at: string) => (Date.parse(at) - Date.parse(now.time)) / 60_000;
+    expect(Math.max(...statusHistory.nodes.map(({ at }) => minutesFromNow(at)))).toBeLessThan(1);
+    expect(minutesFromNow(deploymentStatus.operator.leaseExpiresAt)).toBeLessThanOrEqual(10);
+    expect(await runCandor(['log', 'verify'], server.env)).toMatchObject({ code: 0 });
+  });
+
+  it('withdraws what was confirmed on it for good, through a restart and a rebuild', async () => {
+    const clock = ownClock();
+    // The embedded database has the server's clock.
+    const server = await start({
+      env: {
+        ...clock.env,
+        CANDOR_DATA_DIR: `${clock.env.FAKETIME_TIMESTAMP_FILE}.data`,
+        CANDOR_STALE_AFTER: '10m',
+      },
+    });
+    const agent = await TestReporter.register(server, 'prod');
+    await agent.snapshot([healthyReport()]);
+    const confirmAt = (time: string) =>
+      server.graphql(
+        `mutation { confirmView(input: {cluster: "prod", epoch: 1, sequence: 1, viewAt: "${time}"}) { appended } }`,
+      );
+    const serverTime = async () => (await server.graphql('{ server { time } }')).server.time;
+    const reads = (phase: string, reason: string | null) =>
+      eventually(async () => {
+        const { deploymentStatus } = await server.graphql(
+          '{ deploymentStatus(id: "prod/shop/web") { phase reason } }',
+        );
+        expect(deploymentStatus).toEqual({ phase, reason });
+      });
+
+    clock.set(HOUR);
+    const wrongTime = await eventually(async () => (await hoursAhead(server)) === 1 && serverTime());
+    await confirmAt(wrongTime);
+    await reads('RUNNING', null);
+    clock.set(0);
+    expect(await server.graphql('{ deploymentStatus(id: "prod/shop/web") { phase } }')).toEqual({
+      deploymentStatus: { phase: 'UNKNOWN' },
+    });
+    await reads('UNKNOWN', 'CLOCK_SET_BACK');
+    expect(await confirmAt(wrongTime)).toEqual({ confirmView: { appended: 0 } });
+
+    await server.kill('SIGTERM');
+    expect(await runCandor(['rebuild'], server.env)).toMatchObject({ code: 0 });
+    // The hour has passed, so the wrong confirmation would now look fresh.
+    clock.set(HOUR);
+    await server.restart();
+    await reads('UNKNOWN', 'AGENT_SILENT');
+    await confirmAt(await serverTime());
+    await reads('RUNNING', null);
+  });
+});

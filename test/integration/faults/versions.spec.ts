@@ -1,0 +1,129 @@
+import { randomUUID } from 'node:crypto';
+import { beforeAll, describe, expect, it } from '@jest/globals';
+import { openStore } from '#host/store';
+import { eventually } from '../../support/eventually.js';
+import { crashLooping } from '../../support/fake-kubernetes-objects.js';
+import { findProgram, startLocalPostgres } from '../../support/postgres-local.js';
+import { describeWithPostgres } from '../../support/postgres.js';
+import { buildLaterRelease, buildRelease010, hasRelease010, LATER_EVENT } from '../../support/releases.js';
+import { scratchFolder } from '../../support/scratch.js';
+import { startServer, type TestServer } from '../../support/server.js';
+import { startTcpProxy } from '../../support/tcp-proxy.js';
+import { cleanupsAfterEach, metricOf, watchedShop } from '../../support/watched-shop.js';
+
+const LIMITS = { CANDOR_STALE_AFTER: '6s', CANDOR_DEADLINE_GRACE: '1s' };
+const inScratch = scratchFolder();
+const later = cleanupsAfterEach();
+
+async function start(options: Parameters<typeof startServer>[0], beside?: TestServer) {
+  const shared = beside && { CANDOR_DATABASE_URL: beside.env.CANDOR_DATABASE_URL };
+  const server = await startServer({ ...options, env: { ...LIMITS, ...shared, ...options.env } });
+  later(() => server.stop());
+  return server;
+}
+
+async function runningShop(api: TestServer, url = api.url, agentBin?: string) {
+  const shop = await watchedShop(api, url, agentBin);
+  later(shop.stop);
+  await shop.until('web', { phase: 'RUNNING' });
+  await shop.nextConfirmation();
+  return { ...shop, crashWeb: () => shop.kubernetes.put(...shop.web.pods.map((pod) => crashLooping(pod))) };
+}
+
+async function balancer(targets: string[]) {
+  const proxy = await startTcpProxy(targets);
+  later(proxy.close);
+  return proxy;
+}
+
+describeWithPostgres('beside a later release', () => {
+  let bin: string;
+  beforeAll(() => void (bin = buildLaterRelease(inScratch('later'))));
+
+  async function appendLaterEvent({ env }: TestServer) {
+    const store = await openStore({ databaseUrl: env.CANDOR_DATABASE_URL, dataDir: '' });
+    const { stream, version, ...last } = await store.log.readLast('deployment-prod/shop/web');
+    const events = [{ ...last, id: randomUUID(), type: LATER_EVENT, data: {} }];
+    await store.log.append({ stream, expectedVersion: version, events }).finally(() => store.close());
+  }
+
+  it('an API refuses a report that it cannot fold, until the agent reaches one that can', async () => {
+    const newer = await start({ bin });
+    const older = await start({ command: 'api' }, newer);
+    const targets = [older.url];
+    const shop = await runningShop(newer, (await balancer(targets)).url);
+    await appendLaterEvent(newer);
+    shop.crashWeb();
+    await shop.until('web', { phase: 'UNKNOWN' });
+    expect(older.output.stderr).toContain('NEWER_EVENTS');
+
+    // Nothing cuts the agent's connections: the refusal itself must send it through the balancer again.
+    targets.push(newer.url);
+    await shop.until('web', { phase: 'DEGRADED', reason: 'CRASH_LOOP' });
+  });
+
+  it('a report that nobody could fold holds up no other, and is never green after the upgrade', async () => {
+    const server = await start({});
+    const shop = await runningShop(server);
+    await appendLaterEvent(server);
+    await shop.until('web', { phase: 'UNKNOWN', reason: 'PROJECTION_FAILED' });
+    shop.crashWeb();
+    await shop.nextConfirmation();
+    await shop.until('cart', { phase: 'RUNNING' });
+
+    shop.agent.child.kill('SIGSTOP');
+    server.bin = bin;
+    await server.restart({ CANDOR_STALE_AFTER: '10m' });
+    await shop.until('web', { phase: 'UNKNOWN', reason: 'UNREADABLE', freshness: 'FRESH' });
+    shop.agent.child.kill('SIGCONT');
+    await shop.until('web', { phase: 'DEGRADED', reason: 'CRASH_LOOP' });
+  });
+});
+
+(hasRelease010 && findProgram('initdb') ? describe : describe.skip)('beside release 0.1.0', () => {
+  let bin: string;
+  beforeAll(async () => void (bin = await buildRelease010(inScratch('0.1.0'))));
+
+  it('its agent goes on through an upgrade, and is asked for a snapshot after a loss', async () => {
+    const postgres = await startLocalPostgres();
+    later(postgres.stop);
+    const server = await start({ bin, env: { CANDOR_DATABASE_URL: postgres.url } });
+    const shop = await runningShop(server, server.url, bin);
+    await server.kill('SIGTERM');
+    server.bin = undefined;
+    await server.restart();
+    await shop.nextConfirmation();
+    await shop.until('web', { phase: 'RUNNING', desiredRevision: 1 });
+
+    const { epoch } = (await shop.cluster()).operator;
+    const failOver = await postgres.laggingStandby();
+    shop.kubernetes.delete(...shop.cart.objects);
+    await shop.untilGone('cart');
+    await shop.nextConfirmation();
+    expect((await shop.cluster()).operator.epoch).toBe(epoch);
+    await failOver();
+    await shop.nextConfirmation();
+    expect(await shop.status('cart')).toBeNull();
+  });
+
+  it('its API serves this agent in turn with ours, and no view diverges', async () => {
+    const ours = await start({});
+    const theirs = await start({ bin, command: 'api' }, ours);
+    const targets = [theirs.url];
+    const proxy = await balancer(targets);
+    const shop = await runningShop(ours, proxy.url);
+    shop.crashWeb();
+    await shop.until('web', { phase: 'DEGRADED', reason: 'CRASH_LOOP' });
+
+    targets[0] = ours.url;
+    proxy.cut();
+    await shop.nextConfirmation();
+    await shop.until('cart', { phase: 'RUNNING' });
+    await eventually(() =>
+      metricOf(ours, 'candor_api_requests_total{field="confirmView",code="OK"}').then(Boolean),
+    );
+    expect(await metricOf(ours, 'candor_snapshot_requests_total{cluster="prod",cause="VIEW_DIVERGED"}')).toBe(
+      0,
+    );
+  });
+});
