@@ -30,6 +30,12 @@ groups:
         annotations:
           summary: 'The deployments of cluster {{ $labels.cluster }} read UNKNOWN.'
           runbook: docs/operations.md#candorclustersilent
+      - alert: CandorViewDiverged
+        expr: max by (cluster) (increase(candor_snapshot_requests_total{cause="VIEW_DIVERGED"}[1h])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: 'What Candor stored of cluster {{ $labels.cluster }} differed from what its agent saw.'
+          runbook: docs/operations.md#candorviewdiverged
       - alert: CandorUnfoldableEvent
         expr: sum(increase(candor_unfoldable_events_total[1h])) > 0
         labels: { severity: warning }

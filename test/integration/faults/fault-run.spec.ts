@@ -112,7 +112,7 @@ type Fault = () => Promise<unknown>;
         const { clusters } = await api.graphql('{ clusters { name freshness confirmedAt } }');
         return clusters.some(
           ({ name, freshness, confirmedAt }) =>
-            name === 'live' && freshness === 'FRESH' && confirmedAt > time,
+            name === 'live' && freshness === 'FRESH' && isNew(confirmedAt),
         );
       });
       const read = async () => (await api.graphql(CHURNED)).deploymentStatuses.nodes;

@@ -49,6 +49,35 @@ describeWithPostgres('a projector that wakes after an hour', () => {
     expect(await lastStall()).toBeFalsy();
   });
 
+  it('commits nothing that it read before a failover took it from the log', async () => {
+    const token = (await acquireProjectorLease(host.database, 'reader', 0))!;
+    const checkpoint = (await claimCheckpoint(host.database, token))!;
+    await host.audit(
+      'access',
+      { type: 'TokenRevoked', data: { id: '1', name: 'lost' } },
+      { kind: 'USER', name: 'test' },
+    );
+    const readAll = async (after, limit) => {
+      const events = await host.log.readAll(after, limit);
+      await host.database.query(`UPDATE events SET id = gen_random_uuid() WHERE stream = 'system-access'`);
+      return events;
+    };
+    const options = {
+      sql: host.database,
+      log: { readAll },
+      logInDatabase: true,
+      schema: LIVE_SCHEMA,
+      checkpoint,
+    };
+    await expect((await Projection.open(options)).catchUp()).rejects.toThrow(CheckpointMoved);
+    expect(await readCheckpoint(host.database)).toEqual(checkpoint);
+  });
+
+  it('takes a lease that was given before the clock was set back', async () => {
+    await acquireProjectorLease(host.database, 'dead', HOUR_MS);
+    expect(await acquireProjectorLease(host.database, 'standby', 0)).not.toBeNull();
+  });
+
   it('puts its stall on record when nobody has', async () => {
     await (await lead('alone')).wake();
     expect(await lastStall()).toMatchObject({ type: 'ProjectorStalled' });

@@ -57,6 +57,7 @@ const describeGap = ({ from, to, reason }: Gap): string =>
 export class Replay {
   lastRecordedAt: Instant = 0;
   private readonly deployments = new Map<string, ProjectedDeployment>();
+  private readonly statusesInTime = new Map<string, Status | null>();
   private readonly standings = new Map<string, ClusterStanding>();
   private readonly gaps: Gap[] = [];
   private readonly changes = noChanges();
@@ -72,9 +73,11 @@ export class Replay {
     const inTime = event.recordedAt <= (this.only.at ?? Infinity);
     if (kind === 'deployment') {
       this.clusters.foldDeploymentEvent(splitDeploymentId(subject).cluster, event, true);
-      return inTime && subject === (this.only.deployment ?? subject)
-        ? this.foldDeployment(subject, event)
-        : null;
+      if (subject !== (this.only.deployment ?? subject)) return null;
+      // A later event is folded too: once a wrong clock is put right, one that is in time follows it.
+      const step = this.foldDeployment(subject, event);
+      if (inTime) this.statusesInTime.set(subject, this.deployments.get(subject)?.status ?? null);
+      return inTime ? step : null;
     }
     if (kind === 'cluster') this.clusters.foldClusterEvent(subject, event);
     else if (kind === 'confirmations') this.clusters.foldConfirmation(subject, event);
@@ -105,8 +108,8 @@ export class Replay {
       projectedThrough: now,
       clusters: this.standings,
     };
-    return [...this.deployments.keys()].sort().flatMap((id) => {
-      const status = this.deployments.get(id)?.status;
+    return [...this.statusesInTime.keys()].sort().flatMap((id) => {
+      const status = this.statusesInTime.get(id);
       if (!status || (status.removed && !this.only.deployment)) return [];
       const { cluster } = splitDeploymentId(id);
       const gaps = [

@@ -1,27 +1,27 @@
 import { CLOCK_ORIGIN } from '#commands/clock';
-import { waitingDeployments } from '#database/read-models/deadlines';
 import { decideClockSetBack } from '#domain/cluster/decide';
 import { latestTimeOf } from '#domain/cluster/standing';
 import { formatDuration, isFuture } from '#domain/time';
 import { CLOCK_SYNC_MS } from '#host/database-clock';
 import type { Host } from '#host/host';
 import { pause } from '#host/wakeup';
+import { moveDeadlines } from '../sweeper/sweep.js';
 import type { Projection } from './projection.js';
 
 /**
- * If the read models are dated in the future, which makes reads give `UNKNOWN`, puts on record that the clock was
- * set back. Gives whether it was.
+ * If the read models hold a time in the future, puts on record that the clock was set back. Gives whether it was.
  */
 export async function recordClockSetBack(
   host: Host,
   projection: Projection,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const { checkpoint, standings } = projection;
-  const reached = standings
-    .values()
-    .map(latestTimeOf)
-    .reduce((a, b) => Math.max(a, b), checkpoint.projectedThrough);
+  const { checkpoint, standings, latestRecordedAt } = projection;
+  const reached = Math.max(
+    checkpoint.projectedThrough,
+    latestRecordedAt,
+    ...standings.values().map(latestTimeOf),
+  );
   if (!isFuture(reached, host.clock.now())) return false;
 
   // Every process, this one included, must have read the clock again, or it could write the old time after us.
@@ -35,7 +35,6 @@ export async function recordClockSetBack(
       decideClockSetBack(state, context, reached),
     );
   }
-  // Any decision first moves a deployment's deadlines.
-  await host.deployments.decideEach(await waitingDeployments(host.database), CLOCK_ORIGIN, () => []);
+  await moveDeadlines(host);
   return true;
 }

@@ -50,6 +50,8 @@ interface Batch {
 /** Keeps one schema of read models up with the log. After any error its memory is ahead of the rows: discard it. */
 export class Projection {
   private committed: Checkpoint;
+  /** Of the events that this projection has folded since the clock was last set back. */
+  latestRecordedAt: Instant = 0;
 
   private constructor(
     private readonly options: ProjectionOptions,
@@ -87,6 +89,7 @@ export class Projection {
    */
   async catchUp({ signal, refreshBefore = 0, clockSetBack }: CatchUpOptions = {}): Promise<void> {
     const { schema, logInDatabase } = this.options;
+    if (clockSetBack) this.latestRecordedAt = 0;
     let writing = Promise.resolve();
     let from = clockSetBack ? { ...this.committed, projectedThrough: 0 } : this.committed;
     let reading: Promise<Batch> | null = this.read(from.position);
@@ -100,6 +103,8 @@ export class Projection {
         // Lets the queries go out, so that the database works while we fold.
         if (more) await nextTurn();
         const changes = last ? await this.folder.fold(batch.events) : noChanges();
+        for (const { recordedAt } of batch.events)
+          this.latestRecordedAt = Math.max(this.latestRecordedAt, recordedAt);
         const to = checkpointAfter(from, batch);
         const write = prepareWrite(schema, { from, to, changes, lastRead: logInDatabase ? last : undefined });
         await writing;

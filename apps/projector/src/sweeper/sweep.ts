@@ -1,5 +1,6 @@
+import { CLOCK_ORIGIN } from '#commands/clock';
 import { liveWorkers } from '#database/operational/workers';
-import { dueDeployments } from '#database/read-models/deadlines';
+import { dueDeployments, waitingDeployments } from '#database/read-models/deadlines';
 import { decideSweep } from '#domain/deployment/decide-sweep';
 import { splitDeploymentId } from '#domain/identifiers';
 import type { Host } from '#host/host';
@@ -11,6 +12,8 @@ const STEP_DEPLOYMENTS = 40;
 
 /** Turns the passing of time into events. The read models only say where to look: each stream's true state decides. */
 export async function sweep(host: Host, signal: AbortSignal): Promise<void> {
+  // The last projector may have died before it had done this.
+  await moveDeadlines(host);
   let after = '';
   while (!signal.aborted) {
     const ids = await dueDeployments(host.database, host.clock.now(), { after, limit: PAGE_DEPLOYMENTS });
@@ -18,6 +21,11 @@ export async function sweep(host: Host, signal: AbortSignal): Promise<void> {
     after = ids.length === PAGE_DEPLOYMENTS ? (ids.at(-1) ?? '') : '';
     if (after === '') await pause(SWEEP_EVERY_MS, signal);
   }
+}
+
+/** A deadline of a clock that was set back would not fall due for long. Any decision first moves it. */
+export async function moveDeadlines(host: Host): Promise<void> {
+  await host.deployments.decideEach(await waitingDeployments(host.database), CLOCK_ORIGIN, () => []);
 }
 
 /** One confirmation can make thousands due. Taking half the time at most lets live evidence through between them. */
