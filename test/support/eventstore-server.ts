@@ -52,12 +52,16 @@ function toAppendResponse({ outcome, revision, last }: ReturnType<EventStoreReco
  * append, retries known by id and revision, two-part positions, and a `$all` with system and truncated events in it.
  */
 export class EventStoreTestServer {
-  readonly records = new EventStoreRecords();
   /** Stores each append and never answers, as when a connection dies at the worst moment. */
   swallowAnswers = false;
+  /** Makes this a follower of that server: it refuses calls that require the leader, and hears of no appends. */
+  leader?: EventStoreTestServer;
   private readonly subscriptions = new Map<grpc.ServerWritableStream<unknown, unknown>, string[]>();
   private server?: grpc.Server;
   private port = 0;
+
+  /** The nodes of one cluster share their records. */
+  constructor(readonly records = new EventStoreRecords()) {}
 
   get url() {
     return `esdb://127.0.0.1:${this.port}?tls=false`;
@@ -80,11 +84,22 @@ export class EventStoreTestServer {
     this.subscriptions.clear();
   }
 
+  private redirect(call) {
+    if (!this.leader || call.metadata.get('requires-leader')[0] !== 'true') return null;
+    return failure(grpc.status.NOT_FOUND, 'Leader info available', {
+      exception: 'not-leader',
+      'leader-endpoint-host': '127.0.0.1',
+      'leader-endpoint-port': String(this.leader.port),
+    });
+  }
+
   private append(call, answer) {
     const requests = [];
     call.on('data', (request) => requests.push(request));
     call.on('end', () => {
       if (call.cancelled) return;
+      const redirect = this.redirect(call);
+      if (redirect) return answer(redirect);
       const options = requests[0].getOptions();
       const events: Proposed[] = requests.slice(1).map((request) => {
         const message = request.getProposedMessage();
@@ -127,6 +142,8 @@ export class EventStoreTestServer {
   }
 
   private read(call) {
+    const redirect = this.redirect(call);
+    if (redirect) return call.emit('error', redirect);
     const options = call.request.getOptions();
     if (options.hasSubscription()) return this.subscribe(call, options);
     const backwards = options.getReadDirection() === BACKWARDS;
@@ -179,4 +196,4 @@ export class EventStoreTestServer {
   }
 }
 
-export const startEventStore = () => new EventStoreTestServer().start();
+export const startEventStore = (records?: EventStoreRecords) => new EventStoreTestServer(records).start();

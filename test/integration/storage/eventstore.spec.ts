@@ -79,6 +79,36 @@ describe('the EventStoreDB adapter', () => {
     expect(events.map(({ type }) => type)).toEqual(['UnreadableEvent', 'SomethingHappened']);
   });
 
+  it('starts through a follower, and follows the leader with appends, reads and hints', async () => {
+    const [first, second] = [await startEventStore(server.records), await startEventStore(server.records)];
+    const lead = (leader: EventStoreTestServer) => {
+      for (const node of [first, second]) node.leader = node === leader ? undefined : leader;
+    };
+    lead(second);
+    const moved = await EventStoreLog.open(first.url);
+
+    lead(first);
+    const appends = Array.from({ length: 100 }, firstAppend);
+    const appended = await Promise.all(appends.map((append) => moved.append(append)));
+    expect(appended.map(({ version }) => version)).toEqual(appends.map(() => 2));
+
+    lead(second);
+    const streams = await moved.readStreams(appends.map(({ stream }) => ({ stream, afterVersion: 0 })));
+    expect([...streams.values()]).toMatchObject(appends.map(({ events }) => events));
+
+    lead(first);
+    let hints = 0;
+    moved.onAppend(() => hints++);
+    await eventually(() => hints === 1);
+    await moved.append(firstAppend());
+    await eventually(() => hints === 3);
+
+    first.leader = second;
+    await expect(moved.head()).rejects.toMatchObject({ code: 'UNAVAILABLE' });
+    await moved.close();
+    await Promise.all([first.stop(), second.stop()]);
+  });
+
   it('names the setting, and never the password, when it cannot start', async () => {
     const address = `me:s3cret@127.0.0.1:${await freePort()}`;
     const messages = await Promise.all(

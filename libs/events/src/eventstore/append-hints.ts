@@ -4,6 +4,7 @@ import {
   type EventStoreDBClient,
   streamNameFilter,
 } from '@eventstore/db-client';
+import { ON_LEADER } from './connection.js';
 
 const RESUBSCRIBE_MS = 500;
 
@@ -34,7 +35,11 @@ export class AppendHints {
 
   private subscribe(): void {
     const filter = streamNameFilter({ prefixes: [this.prefix] });
-    const subscription = (this.subscription = this.client.subscribeToAll({ fromPosition: END, filter }));
+    const subscription = (this.subscription = this.client.subscribeToAll({
+      ...ON_LEADER,
+      fromPosition: END,
+      filter,
+    }));
     const announce = (): void => {
       for (const listener of [...this.listeners]) listener();
     };

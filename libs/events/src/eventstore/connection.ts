@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   ErrorType,
   EventStoreDBClient,
@@ -10,6 +11,12 @@ import { badInput, CandorError } from '#domain/errors';
 
 const MAX_CALLS_IN_FLIGHT = 64;
 const CALL_TIMEOUT_MS = 20_000;
+/** Nodes can point at each other during an election. */
+const MAX_REDIRECTS = 4;
+const REDIRECT_PAUSE_MS = 25;
+
+/** A follower may lag, and commands must decide on the true state. */
+export const ON_LEADER = { requiresLeader: true };
 
 /** These say something about the request. Any other failure means that the store could not answer it. */
 const ANSWERS = new Set([
@@ -45,7 +52,7 @@ function createClient(url: string): EventStoreDBClient {
   }
 }
 
-/** The client, with a bound on calls in flight, a deadline on each, and outages reported as `UNAVAILABLE`. */
+/** The client, with a bound on calls in flight, a deadline on each, redirects followed, and outages as `UNAVAILABLE`. */
 export class Connection {
   readonly client: EventStoreDBClient;
   private inFlight = 0;
@@ -53,7 +60,8 @@ export class Connection {
 
   constructor(
     url: string,
-    private readonly onOutage: () => void,
+    /** Called when the next answer may come from a server whose log differs. */
+    private readonly onServerChange: () => void,
     private readonly timeoutMs = CALL_TIMEOUT_MS,
   ) {
     this.client = createClient(url);
@@ -64,10 +72,10 @@ export class Connection {
     const timeout = Promise.withResolvers<never>();
     const timer = setTimeout(() => timeout.reject(new Error('no answer in time')), this.timeoutMs);
     try {
-      return await Promise.race([work(this.client), timeout.promise]);
+      return await Promise.race([this.onLeader(work), timeout.promise]);
     } catch (error) {
       if ([...ANSWERS].some((type) => failedWith(error, type))) throw error;
-      this.onOutage();
+      this.onServerChange();
       const outage = unavailable(error);
       // Those behind would each wait out a timeout of their own.
       for (const { reject } of this.waiting.splice(0)) reject(outage);
@@ -84,6 +92,7 @@ export class Connection {
     let read: StreamingRead<ResolvedEvent> | undefined;
     try {
       await this.call(async (client) => {
+        records.length = 0;
         read = open(client);
         read.on('error', () => undefined);
         for await (const { event } of read) if (event) records.push(event);
@@ -93,6 +102,19 @@ export class Connection {
       if (failedWith(error, ErrorType.STREAM_NOT_FOUND)) return [];
       read?.cancel().catch(() => undefined);
       throw error;
+    }
+  }
+
+  /** A follower refuses a call and names the leader. The client moves there, but does not repeat the call. */
+  private async onLeader<T>(work: (client: EventStoreDBClient) => Promise<T>): Promise<T> {
+    for (let redirects = 0; ; redirects++) {
+      try {
+        return await work(this.client);
+      } catch (error) {
+        if (redirects === MAX_REDIRECTS || !failedWith(error, ErrorType.NOT_LEADER)) throw error;
+        this.onServerChange();
+        await sleep(REDIRECT_PAUSE_MS * 2 ** redirects);
+      }
     }
   }
 

@@ -12,13 +12,11 @@ import { encodeAppend } from '../codec/encode-append.js';
 import type { Append, Appended, EventLog, StreamTail } from '../event-log.js';
 import { settleRefusal } from '../settle-refusal.js';
 import { AppendHints } from './append-hints.js';
-import { Connection, failedWith } from './connection.js';
+import { Connection, failedWith, ON_LEADER } from './connection.js';
 import { fromRecord, positionOf, toEventData, toLogPosition, toPosition } from './records.js';
 
 const MIN_PAGE_EVENTS = 16;
 const MAX_PAGE_EVENTS = 2000;
-/** A follower may lag, and commands must decide on the true state. */
-const ON_LEADER = { requiresLeader: true };
 
 export interface EventStoreOptions {
   /** Keeps Candor's streams apart from those of other applications on the server. */
@@ -37,7 +35,7 @@ export class EventStoreLog implements EventLog {
     private readonly prefix: string,
     timeoutMs?: number,
   ) {
-    // A server that was away may come back from a backup.
+    // A server that was away may come back from a backup, and a new leader may lack the old one's last events.
     this.connection = new Connection(url, () => (this.quiet = undefined), timeoutMs);
     this.hints = new AppendHints(this.connection.client, prefix);
   }
