@@ -4,6 +4,7 @@ import { MAX_DETAIL_CHARS, MAX_WORD_CHARS } from '#domain/observations/note';
 import type { Coverage, DeploymentReport, PodReport } from '#domain/observations/report';
 import { DEADLINE_NAMES } from '#domain/runtime/deadlines';
 import { z } from 'zod';
+import { listOf, textRecord } from './first-fault.js';
 
 const MAX_NAME_CHARS = 512;
 const MAX_COUNT = 2 ** 31 - 1;
@@ -50,7 +51,7 @@ const pod = z.object({
   templateKey: name,
   phase: z.enum(['Pending', 'Running', 'Succeeded', 'Failed', 'Unknown']),
   ready: z.boolean(),
-  containers: z.array(container),
+  containers: listOf(container),
   createdAt: instant,
   startedAt: instant,
   readyChangedAt: instant,
@@ -100,9 +101,9 @@ const resource = z.discriminatedUnion('role', [
     role: z.literal('workload'),
     generation: z.int().min(0),
     templateHash: name,
-    fieldHashes: z.record(name, name),
+    fieldHashes: textRecord(name),
     templateKey: name.optional(),
-    images: z.array(name),
+    images: listOf(name),
     manager: name.optional(),
     declaredRevision: count.optional(),
     declaredSource: text(MAX_DETAIL_CHARS).optional(),
@@ -122,9 +123,9 @@ const namespace = z.string().refine(isSlug, 'is not the name of a namespace');
 const podReport = z.object({
   namespace,
   name: z.string().refine(isDeploymentName, 'is not the name of a deployment'),
-  pods: z.array(pod).optional(),
-  removedPods: z.array(id).optional(),
-  podUids: z.array(id).optional(),
+  pods: listOf(pod).optional(),
+  removedPods: listOf(id).optional(),
+  podUids: listOf(id).optional(),
   continued: flag,
 });
 
@@ -134,15 +135,15 @@ const blindSpot = z.object({
   detail,
 });
 
-const podReports = z.array(podReport);
-const deploymentReports = z.array(
-  podReport.extend({ resources: z.array(resource), blindSpots: z.array(blindSpot).optional() }),
+const podReports = listOf(podReport);
+const deploymentReports = listOf(
+  podReport.extend({ resources: listOf(resource), blindSpots: listOf(blindSpot).optional() }),
 );
 
 const coverage = z.object({
-  namespaces: z.array(namespace).nullable(),
-  kinds: z.array(name),
-  unlisted: z.array(
+  namespaces: listOf(namespace).nullable(),
+  kinds: listOf(name),
+  unlisted: listOf(
     z.object({ kind: name, namespace: namespace.nullable(), detail: text(10 * MAX_DETAIL_CHARS) }),
   ),
 });

@@ -3,6 +3,7 @@ import type { DiagnosticsRow } from '#database/operational/diagnostics';
 import type { DiagnosticsBundle } from '#domain/diagnostics/bundle';
 import { badInput, CandorError } from '#domain/errors';
 import { printable, truncate } from '#domain/text/printable';
+import { listOf } from '#host/first-fault';
 import type { DiagnosticsResultInput } from '../graphql/schema.generated.js';
 
 const MAX_ERROR_CHARS = 2000;
@@ -22,8 +23,8 @@ const container = z.object({
   reason: optionalText,
   exitCode: z.int32().nullable().default(null),
   message: optionalText,
-  log: z.array(text),
-  previousLog: z.array(text),
+  log: listOf(text),
+  previousLog: listOf(text),
   logError: optionalText,
 });
 
@@ -33,7 +34,7 @@ const pod = z.object({
   ready: z.boolean(),
   node: optionalText,
   message: optionalText,
-  containers: z.array(container),
+  containers: listOf(container),
 });
 
 const instant = z.union([
@@ -50,11 +51,11 @@ const event = z.object({
 });
 
 const bundleSchema: z.ZodType<DiagnosticsBundle> = z.object({
-  pods: z.array(pod),
+  pods: listOf(pod),
   podsOmitted: count,
-  events: z.array(event),
+  events: listOf(event),
   truncated: z.boolean(),
-  notes: z.array(text).default([]),
+  notes: listOf(text).default([]),
 });
 
 export type DiagnosticsResult = Pick<DiagnosticsRow, 'bundle' | 'error'> & { state: 'COMPLETED' | 'FAILED' };
