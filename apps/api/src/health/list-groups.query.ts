@@ -1,7 +1,7 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { tally } from '#database/read-models/tallies';
 import type { Scopes } from '#domain/access/principal';
-import { rollUp } from '#domain/status/roll-up';
+import { rollUp, type Tally } from '#domain/status/roll-up';
 import { HEALTHS, PHASES } from '#domain/status/vocabulary';
 import { Host } from '#host/host';
 import { type Connection, connection, decodeCursor, pageSize } from '../graphql/paging.js';
@@ -28,23 +28,33 @@ export class ListGroupsHandler implements IQueryHandler<ListGroups> {
     const selection = { filter: args.filter ?? {}, scopes, horizon: await this.host.horizon() };
     const tallies = await tally(this.host.database, selection, args.by === 'STACK' ? 'stack' : 'cluster');
     const groups = [...Map.groupBy(tallies, ({ group }) => group)]
-      .map(([name, ofGroup]) => ({ name, ...rollUp(ofGroup) }))
-      .filter(({ deploymentCount }) => deploymentCount > 0)
-      .map((group) => ({ ...group, rank: rankOf(group) }))
-      .sort((a, b) => compare(a.rank, b.rank));
-    const rest = groups.filter(({ rank }) => !after || compare(rank, after) > 0);
+      .map(([name, ofGroup]) => ({ tallies: ofGroup, rank: rankOf(name, ofGroup) }))
+      .filter(({ rank: [badness] }) => badness >= 0);
+    // Only the groups on the page are rolled up, as there may be tens of thousands.
+    const page = groups
+      .filter(({ rank }) => !after || compare(rank, after) > 0)
+      .sort((a, b) => compare(a.rank, b.rank))
+      .slice(0, size + 1)
+      .map(({ rank, tallies }) => ({ name: rank[1], rank, ...rollUp(tallies) }));
+    const count = groups.length;
     return connection(
-      rest,
+      page,
       size,
       ({ rank }) => rank,
-      () => Promise.resolve(groups.length),
+      () => Promise.resolve(count),
     );
   }
 }
 
-/** By health, then by the worst phase in it. */
-function rankOf({ name, health, phaseCounts }: GroupHealth): Rank {
-  return [HEALTHS.indexOf(health) * PHASES.length + PHASES.indexOf(phaseCounts[0]?.phase ?? 'UNKNOWN'), name];
+/** By health, then by the worst phase in it. Negative for a group that has no deployments. */
+function rankOf(name: string, tallies: Tally[]): Rank {
+  const worst = (key: 'health' | 'phase', worstFirst: readonly string[]): number =>
+    worstFirst.findIndex((value) => {
+      let count = 0;
+      for (const counted of tallies) if (counted[key] === value) count += counted.deployments;
+      return count > 0;
+    });
+  return [worst('health', HEALTHS) * PHASES.length + worst('phase', PHASES), name];
 }
 
 const compare = (a: Rank, b: Rank): number => a[0] - b[0] || Number(a[1] > b[1]) - Number(a[1] < b[1]);
