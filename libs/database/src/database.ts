@@ -23,6 +23,8 @@ export interface Database extends Sql {
   /** For entities and their repositories. It shares this database's connections. */
   readonly orm: DataSource;
   readonly embedded: boolean;
+  /** Rejects with `UNAVAILABLE`, which names the cause, unless the database answers and takes writes. */
+  check(): Promise<void>;
   /** A hint to every process on this database, this one included. It can be lost, so listeners also poll. */
   notify(channel: string): void;
   /** Returns how to stop. `sender` is the hint's payload, where it has one. */

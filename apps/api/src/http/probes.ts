@@ -12,6 +12,10 @@ import { sendRefusal } from './refusal.js';
 
 const READY_TIMEOUT_MS = 2 * SECOND_MS;
 
+type Problem = { text: string; err?: unknown } | null;
+
+const NO_ANSWER: NonNullable<Problem> = { text: 'The database does not answer' };
+
 export interface Listening {
   url: string;
   close(): Promise<void>;
@@ -20,13 +24,19 @@ export interface Listening {
 export function serveProbes(server: FastifyInstance, host: Host, authenticator: Authenticator): void {
   const metricsArePublic = booleanSetting(host.settings.env, 'CANDOR_METRICS_PUBLIC');
   // Anyone may probe, so probes that come together share one query.
-  let check: Promise<boolean> | undefined;
+  let check: Promise<Problem> | undefined;
+  let logged: string | undefined;
 
   server.get('/healthz', () => 'ok\n');
   server.get('/readyz', async (_request, reply) => {
-    check ??= databaseAnswers(host).finally(() => (check = undefined));
-    const ready = await Promise.race([check, sleep(READY_TIMEOUT_MS, false, { ref: false })]);
-    return reply.code(ready ? 200 : 503).send(ready ? 'ok\n' : 'The database does not answer\n');
+    check ??= findProblem(host).finally(() => (check = undefined));
+    const problem = await Promise.race([check, sleep(READY_TIMEOUT_MS, NO_ANSWER, { ref: false })]);
+    if (problem?.text !== logged) {
+      if (problem) host.logger.warn({ err: problem.err }, `Not ready: ${problem.text}`);
+      else host.logger.info('Ready again');
+      logged = problem?.text;
+    }
+    return reply.code(problem ? 503 : 200).send(`${problem?.text ?? 'ok'}\n`);
   });
   server.get('/metrics', async (request, reply) => {
     try {
@@ -40,11 +50,14 @@ export function serveProbes(server: FastifyInstance, host: Host, authenticator: 
   });
 }
 
-function databaseAnswers({ database }: Host): Promise<boolean> {
-  return database.query('SELECT 1').then(
-    () => true,
-    () => false,
-  );
+async function findProblem({ database }: Host): Promise<Problem> {
+  try {
+    await database.check();
+    return null;
+  } catch (err) {
+    const named = err instanceof CandorError && err.details.reason !== 'DATABASE_UNAVAILABLE';
+    return { text: named ? err.message : NO_ANSWER.text, err };
+  }
 }
 
 /** Metrics name clusters and count deployments across every scope. */

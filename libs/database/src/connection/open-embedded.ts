@@ -11,9 +11,17 @@ import type { WorkerRequest, WorkerStart } from './embedded-worker.js';
 import { Hints } from './hints.js';
 import { hasPendingMigrations, migrate } from './migrate.js';
 import { PooledDatabase } from './pooled-database.js';
+import { type ShareLimits, Shares } from './shares.js';
 
 /** How long a query may wait for the one connection. */
 const TURN_TIMEOUT_MS = 60_000;
+/** One at a time, so that a query with no owner waits for at most one that has. */
+const SHARE_LIMITS: ShareLimits = {
+  each: { read: 1, scan: 1, write: 1 },
+  scans: 1,
+  all: 1,
+  waitMs: TURN_TIMEOUT_MS,
+};
 
 async function startWorker(folder: string): Promise<Worker> {
   const worker = new Worker(new URL(`./embedded-worker${extname(import.meta.url)}`, import.meta.url), {
@@ -50,7 +58,7 @@ export async function openEmbedded(dataDir: string): Promise<Database> {
       mappings,
     );
     if (await hasPendingMigrations(orm)) await migrate(orm, { shared: false });
-    const database = new PooledDatabase(orm, new Hints(), () => {
+    const database = new PooledDatabase(orm, new Hints(), new Shares(SHARE_LIMITS), () => {
       stopUpkeep();
       return stopWorker(worker);
     });

@@ -5,16 +5,23 @@ import type { Database } from '../database.js';
 import { openDataSource, poolOf } from './data-source.js';
 import { discoverMappings, type Mappings } from './discover.js';
 import { hasPendingMigrations, migrate } from './migrate.js';
-import { isOutage } from './outage.js';
+import { isNamedOutage, isOutage } from './outage.js';
 import { PooledDatabase } from './pooled-database.js';
 import { isBehindPooler } from './pooler.js';
 import { SharedHints } from './shared-hints.js';
+import { type ShareLimits, Shares } from './shares.js';
 
 const SETTING = 'CANDOR_DATABASE_URL';
 const POOL_SIZE = 10;
 const CONNECT_TIMEOUT_MS = 10_000;
 const QUERY_TIMEOUT_MS = 20_000;
 const OLDEST_MAJOR_VERSION = 14;
+const SHARE_LIMITS: ShareLimits = {
+  each: { read: 4, scan: 2, write: 4 },
+  scans: 3,
+  all: POOL_SIZE - 2,
+  waitMs: QUERY_TIMEOUT_MS,
+};
 
 /** Host, port and database, for messages. The URL itself may hold a password, so it is never shown. */
 function describeTarget(url: string): string {
@@ -29,10 +36,11 @@ function describeTarget(url: string): string {
 }
 
 function explainFailure(error: unknown, target: string): CandorError {
-  const { message, code } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
-  const cause = message || code;
+  const failure = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
+  const cause = failure.message || failure.code;
   if (isOutage(error) || error instanceof CandorError) {
-    return new CandorError('UNAVAILABLE', `${SETTING}: cannot reach PostgreSQL at ${target}: ${cause}`);
+    const verb = isNamedOutage(failure) ? 'use' : 'reach';
+    return new CandorError('UNAVAILABLE', `${SETTING}: cannot ${verb} PostgreSQL at ${target}: ${cause}`);
   }
   return badInput(SETTING, `cannot use PostgreSQL at ${target}: ${cause}`);
 }
@@ -84,7 +92,7 @@ export async function openPostgres(url: string, queryTimeoutMs = QUERY_TIMEOUT_M
     orm = await openDataSource(config, mappings);
     await checkServer(orm);
     if (await hasPendingMigrations(orm)) await migrateWithoutTimeout(config, mappings);
-    return new PooledDatabase(orm, new SharedHints(poolOf(orm), config));
+    return new PooledDatabase(orm, new SharedHints(poolOf(orm), config), new Shares(SHARE_LIMITS));
   } catch (error) {
     await orm?.destroy();
     throw explainFailure(error, target);

@@ -3,7 +3,9 @@ import type { DataSource } from 'typeorm';
 import type { Database, Sql, TransactionOptions } from '../database.js';
 import { poolOf } from './data-source.js';
 import type { HintListener, Hints } from './hints.js';
-import { isOutage, unavailable } from './outage.js';
+import { isDiskFull, isOutage, unavailable } from './outage.js';
+import { checkDiskSpace, checkWritable } from './readiness.js';
+import type { Shares } from './shares.js';
 
 /** Short enough that a frozen projector's locks are gone before another takes over. */
 const IDLE_TRANSACTION_TIMEOUT_MS = 5000;
@@ -38,7 +40,8 @@ class Loan implements Sql {
       return ((Array.isArray(results) ? results.at(-1) : results)?.rows ?? []) as Row[];
     } catch (error) {
       if (!isOutage(error)) throw error;
-      this.failure = error;
+      // The connection is kept when the disk is full, as a new one may then be refused.
+      if (!isDiskFull(error)) this.failure = error;
       throw unavailable(error);
     }
   }
@@ -57,10 +60,12 @@ class Loan implements Sql {
 export class PooledDatabase implements Database {
   private readonly pool: pg.Pool;
   private closed: Promise<void> | undefined;
+  private diskWasFull = false;
 
   constructor(
     readonly orm: DataSource,
     private readonly hints: Hints,
+    private readonly shares: Shares,
     /** Present for the embedded database, which ends with this process. */
     private readonly stopServer?: () => Promise<void>,
   ) {
@@ -92,6 +97,13 @@ export class PooledDatabase implements Database {
     }, queryTimeoutMs);
   }
 
+  async check(): Promise<void> {
+    await checkWritable(this);
+    if (!this.diskWasFull) return;
+    await checkDiskSpace(this);
+    this.diskWasFull = false;
+  }
+
   notify(channel: string): void {
     this.hints.notify(channel);
   }
@@ -111,6 +123,15 @@ export class PooledDatabase implements Database {
   }
 
   private async borrow<T>(work: (loan: Loan) => Promise<T>, timeoutMs?: number): Promise<T> {
+    try {
+      return await this.shares.run(() => this.lend(work, timeoutMs));
+    } catch (error) {
+      if (error instanceof Error && isDiskFull(error.cause)) this.diskWasFull = true;
+      throw error;
+    }
+  }
+
+  private async lend<T>(work: (loan: Loan) => Promise<T>, timeoutMs?: number): Promise<T> {
     const client = await this.pool.connect().catch((error: unknown) => Promise.reject(unavailable(error)));
     const loan = new Loan(client, timeoutMs);
     try {

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CandorError } from '#domain/errors';
 import type { EncodedAppend } from '../codec/encode-append.js';
@@ -18,13 +19,15 @@ interface Waiting extends PromiseWithResolvers<Outcome> {
 export class GroupCommit {
   private readonly queue: Waiting[] = [];
   private draining: Promise<void> | null = null;
+  /** A group belongs to no caller, so it must not wait in the share of connections of the one that began it. */
+  private readonly apartFromCallers = AsyncLocalStorage.snapshot();
 
   constructor(private readonly commit: Commit) {}
 
   submit(append: EncodedAppend): Promise<Outcome> {
     const waiting = { append, ...Promise.withResolvers<Outcome>() };
     this.queue.push(waiting);
-    this.draining ??= this.drain();
+    this.draining ??= this.apartFromCallers(() => this.drain());
     return waiting.promise;
   }
 
