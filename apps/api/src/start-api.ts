@@ -16,6 +16,8 @@ import { serveConsole } from './http/console-files.js';
 import { createHttpServer, drain, listen } from './http/http-server.js';
 import { type Listening, serveProbes } from './http/probes.js';
 import { readLimits } from './limits/limits.js';
+import { LoopShares } from './limits/loop-shares.js';
+import { MemoryShares } from './limits/memory-shares.js';
 import { RateLimiter } from './limits/quotas.js';
 
 export interface RunningApi extends Listening {
@@ -46,6 +48,8 @@ export async function startApi(host: Host): Promise<RunningApi> {
     admission: new Admission(schema, limits),
     sessions: new Sessions(host),
     rate: new RateLimiter(limits.requestsPerSecond),
+    loop: new LoopShares(),
+    memory: new MemoryShares(limits.heldBytesPerToken),
     traffic: new Traffic(host),
     logger: host.logger,
   };

@@ -138,6 +138,12 @@ describe('limits', () => {
     ['PAGE_SIZE', '{ deploymentStatuses(first: 1001) { totalCount } }', {}],
     ['COST', '{ deploymentStatuses(first: 1000) { nodes { id name phase } } }', {}],
     ['BATCH_SIZE', REPORT, { input: { deployments: Array(10_001).fill({}) } }],
+    ['BATCH_SIZE', REPORT, { input: { deployments: [{ pods: Array(10_001).fill({}) }] } }],
+    [
+      'COST',
+      `{ ${Array.from({ length: 100 }, (_, at) => `a${at}: healthGroups(by: STACK, first: 1) { totalCount }`)} }`,
+      {},
+    ],
   ])(
     'refuse a request with the reason %s, over HTTP and a socket alike',
     async (reason, query, variables) => {

@@ -51,6 +51,74 @@ describe('admission', () => {
     expect(refusal(query, variables)).toMatchObject({ code: 'LIMIT_EXCEEDED', details: { reason } });
   });
 
+  it.each([
+    [{ pods: Array(10_001).fill({}) }, '.pods: has 10001 items, and the limit is 10000'],
+    [
+      { pods: [{ containers: [1, ...Array(10_000).fill([])] }] },
+      '.pods[0].containers: has 10001 items, and the limit is 10000',
+    ],
+    [{ podUids: Array(200_001).fill('') }, '.podUids: has 200001 items, and the limit is 200000'],
+    [{ a: { ...Array(10_001).fill('') } }, '.a: has 10001 keys, and the limit is 10000'],
+    [{ ['k'.repeat(1025)]: 1 }, ': has 1025 characters in a key, and the limit is 1024'],
+  ])('looks for limits inside lists: %#', (entry, problem) => {
+    expect(refusal(REPORT, report({ deployments: [{}, entry] }))).toMatchObject({
+      code: 'LIMIT_EXCEEDED',
+      message: `input.deployments[1]${problem}`,
+    });
+  });
+
+  it('refuses deep nesting, in a variable and in a literal', () => {
+    const deep = '['.repeat(70) + ']'.repeat(70);
+    const literal = `mutation { reportDiagnostics(input: { id: 1, bundle: ${deep} }) }`;
+    for (const error of [refusal(literal), refusal(REPORT, report({ deployments: JSON.parse(deep) }))])
+      expect(error).toMatchObject({ code: 'BAD_USER_INPUT', message: expect.stringMatching(/64 levels$/) });
+  });
+
+  it('counts each repeat of a variable', () => {
+    const query = (uses: number) =>
+      `query ($a: ID!) { phaseCounts(filter: { ids: [${times(uses, () => '$a')}] }) { count } }`;
+    const variables = { a: 'x'.repeat(1_000_000) };
+    expect(refusal(query(9), variables)).toBeNull();
+    expect(refusal(query(10), variables)).toMatchObject({ details: { reason: 'QUERY_SIZE' } });
+  });
+
+  const aliased = (count: number, field: string) => `{ ${times(count, (at) => `a${at}: ${field}`)} }`;
+
+  it.each([
+    [25, 'healthGroups(by: STACK, first: 1) { totalCount }'],
+    [25, 'phaseCounts(filter: { search: "a" }) { count }'],
+    [12, 'deploymentStatuses(filter: { search: "a" }, first: 1) { ... { totalCount } }'],
+    [62, 'deploymentStatuses(order: WORST_FIRST, first: 1) { totalCount }'],
+    [20, 'podStatuses(first: 1) { totalCount }'],
+    [12, 'events(filter: { revision: 7 }, first: 1) { totalCount }'],
+    [71, 'clusterHealth(cluster: "a") { conditions { pods } deployments(first: 1) { totalCount } }'],
+    [25, 'stageDurations { stage }'],
+  ])('charges for work, and lets in %d of %s', (most, field) => {
+    expect(admission.admit({ query: aliased(most, field) }).kind).toBe('scan');
+    expect(refusal(aliased(most + 1, field))).toMatchObject({ details: { reason: 'COST' } });
+  });
+
+  it.each([
+    'deploymentStatus(id: "a/b/c") { phase }',
+    'stackHealth(stack: "a") { conditions { pods } deployments(first: 1) { totalCount } }',
+    'phaseCounts(filter: { namespace: "a" }) { count }',
+    'healthGroups(by: STACK, filter: { stack: "a" }) { totalCount }',
+  ])('lets in 100 of %s', (field) => {
+    expect(refusal(aliased(100, field))).toBeNull();
+  });
+
+  const CONFIRM = 'confirmView(input: { cluster: "a", epoch: 1, sequence: 1, viewAt: "" }) { cursor }';
+
+  it.each([
+    ['{ deploymentStatus(id: "a/b/c") { phase } }', 'read'],
+    ['{ deploymentStatuses(filter: { namespace: "a" }) { nodes { conditions { pods } } } }', 'read'],
+    ['{ ...F } fragment F on Query { phaseCounts { count } }', 'scan'],
+    [`mutation { ${CONFIRM} }`, null],
+    [`mutation { ${CONFIRM} revokeToken(id: 1) { id } }`, 'write'],
+  ])('runs %s in the share %s', (query, kind) => {
+    expect(admission.admit({ query }).kind).toBe(kind);
+  });
+
   it('counts cost by the page size of each request', () => {
     expect(refusal(pages, { n: 10 })).toBeNull();
   });

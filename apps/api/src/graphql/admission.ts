@@ -8,29 +8,40 @@ import {
   isObjectType,
   Kind,
   type OperationDefinitionNode,
+  OperationTypeNode,
   parse,
   print,
   separateOperations,
   validate,
+  valueFromASTUntyped,
   visit,
 } from 'graphql';
 import { LRUCache } from 'lru-cache';
+import type { Share } from '#database/connection/shares';
 import { badInput } from '#domain/errors';
-import { refuseLongLists, refuseUnstorableText } from '../limits/check-variables.js';
+import { checkValues, refuseUnstorableText } from '../limits/check-variables.js';
 import * as limit from '../limits/limits.js';
 import { measureQuery } from '../limits/measure-query.js';
+import { type MemoryClaim, PARSED_BYTES } from '../limits/memory-shares.js';
+import { COUNT, priceWork, type RootField, rootFieldsOf } from '../limits/price-work.js';
 import { InvalidRequest } from './errors.js';
 import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from './paging.js';
 
 export const MAX_CACHED_QUERIES = 200;
+/** An answer that may hold more values than this takes the event loop about as long as a scan. */
+const SCAN_COST = 10_000;
+/** A confirmation must never wait behind a backlog, and one loop serves the claims of all tokens. */
+const OUTSIDE_SHARES = new Set(['confirmView', 'claimWork']);
 
 export interface GraphqlRequest {
   query: string;
   operationName?: string | null;
   variables?: Record<string, unknown> | null;
+  /** False when the request is known to hold no text that cannot be stored. */
+  suspectText?: boolean;
 }
 
-export interface Operation {
+interface Operation {
   /** Holds this operation alone: Mercurius compiles one operation for each text, whichever is asked for later. */
   source: string;
   document: DocumentNode;
@@ -38,6 +49,14 @@ export interface Operation {
   /** The first field, which names the operation in logs and metrics. */
   field: string;
   paged: boolean;
+  roots: RootField[];
+  /** How often the operation uses each variable after the first time. */
+  repeats: Map<string, number>;
+}
+
+export interface Admitted extends Pick<Operation, 'source' | 'document' | 'definition' | 'field'> {
+  /** Which of its token's shares of the database it runs in. */
+  kind: Share['kind'] | null;
 }
 
 /** The one door for operations, over HTTP and WebSocket alike: nothing runs that is invalid or over a limit. */
@@ -55,7 +74,10 @@ export class Admission {
     this.pagedFields = new Set(paged.map(({ name }) => name));
   }
 
-  admit({ query, operationName, variables }: GraphqlRequest, mayHoldUnstorableText = true): Operation {
+  admit(
+    { query, operationName, variables, suspectText = true }: GraphqlRequest,
+    memory?: MemoryClaim,
+  ): Admitted {
     refuseOver(
       'QUERY_SIZE',
       query.length + (operationName?.length ?? 0),
@@ -64,19 +86,35 @@ export class Admission {
     );
     const key = `${operationName?.length ?? 0} ${operationName ?? ''}${query}`;
     let operation = this.cache.get(key);
-    if (!operation) this.cache.set(key, (operation = this.prepare(query, operationName || undefined)));
-
-    refuseLongLists(variables, this.limits.batchItems);
-    if (mayHoldUnstorableText) refuseUnstorableText(variables, []);
-    const definitions = operation.definition.variableDefinitions ?? [];
-    const values = getVariableValues(this.schema, definitions, variables ?? {}, { maxErrors: 5 });
-    if (values.errors) throw new InvalidRequest(values.errors);
-    if (operation.paged) {
-      const rowsOf = (field: FieldNode): number => this.rowsOf(field, values.coerced);
-      const { cost } = measureQuery(operation.document, operation.definition.selectionSet, rowsOf);
-      refuseOver('COST', cost, this.limits.queryCost, 'values to fetch (fields times page sizes)');
+    if (!operation) {
+      memory?.add(query.length * PARSED_BYTES);
+      this.cache.set(key, (operation = this.prepare(query, operationName || undefined)));
     }
-    return operation;
+    const { source, document, definition, field } = operation;
+
+    checkValues(variables, this.limits.batchItems, suspectText);
+    const definitions = definition.variableDefinitions ?? [];
+    const values = getVariableValues(this.schema, definitions, variables ?? {}, { maxErrors: 1 });
+    if (values.errors) throw new InvalidRequest(values.errors.slice(0, 1));
+    const repeated = repeatedCharacters(operation, values.coerced);
+    refuseOver('QUERY_SIZE', repeated, limit.MAX_REPEATED_CHARACTERS, 'characters in repeated variables');
+    memory?.add(repeated);
+    return { source, document, definition, field, kind: this.charge(operation, values.coerced) };
+  }
+
+  private charge(operation: Operation, variables: Record<string, unknown>): Admitted['kind'] {
+    const { document, definition, paged, roots, field } = operation;
+    if (definition.operation === OperationTypeNode.MUTATION)
+      return roots.length === 1 && OUTSIDE_SHARES.has(field) ? null : 'write';
+    // A subscription queries only when a silence makes it read all of its deployments again.
+    if (definition.operation === OperationTypeNode.SUBSCRIPTION) return 'scan';
+
+    const rowsOf = (node: FieldNode): number => this.rowsOf(node, variables);
+    const cost = paged ? measureQuery(document, definition.selectionSet, rowsOf).cost : 0;
+    refuseOver('COST', cost, this.limits.queryCost, 'values to fetch (fields times page sizes)');
+    const work = priceWork(roots, variables);
+    refuseOver('COST', work, this.limits.queryWork, 'units of work (counts, roll-ups and searches)');
+    return work >= COUNT || cost > SCAN_COST ? 'scan' : 'read';
   }
 
   private prepare(query: string, operationName: string | undefined): Operation {
@@ -90,13 +128,21 @@ export class Admission {
     const operations = Object.values(separateOperations(whole));
     const document = operations.find(({ definitions }) => definitions.includes(definition)) ?? whole;
     let paged = false;
+    const repeats = new Map<string, number>();
     visit(document, {
+      Argument: ({ name, value }) => {
+        checkValues({ [name.value]: valueFromASTUntyped(value) }, this.limits.batchItems, false);
+        visit(value, {
+          Variable: ({ name }) => void repeats.set(name.value, (repeats.get(name.value) ?? -1) + 1),
+        });
+      },
       StringValue: ({ value }) => refuseUnstorableText(value, ['query']),
       Field: ({ name }) => void (paged ||= this.pagedFields.has(name.value)),
     });
     const field = definition.selectionSet.selections.find((node) => node.kind === Kind.FIELD)?.name.value;
     const source = operations.length > 1 ? print(document) : query;
-    return { source, document, definition, field: field ?? definition.operation, paged };
+    const roots = rootFieldsOf(document, definition);
+    return { source, document, definition, field: field ?? definition.operation, paged, roots, repeats };
   }
 
   private rowsOf(field: FieldNode, variables: Record<string, unknown>): number {
@@ -107,6 +153,14 @@ export class Admission {
     // A size out of range is left for the resolver, whose refusal names it.
     return typeof first === 'number' ? Math.min(Math.max(first, 1), MAX_PAGE_SIZE) : DEFAULT_PAGE_SIZE;
   }
+}
+
+/** Each use of a variable is worked on anew, so a short query could multiply a large body. */
+function repeatedCharacters({ repeats }: Operation, variables: Record<string, unknown>): number {
+  let characters = 0;
+  for (const [name, times] of repeats)
+    if (times > 0) characters += times * JSON.stringify(variables[name] ?? null).length;
+  return characters;
 }
 
 function parseQuery(query: string): DocumentNode {

@@ -3,6 +3,8 @@ import type { Logger } from '#host/logger';
 import type { Authenticator } from '../access/authenticator.js';
 import type { Sessions } from '../access/sessions.js';
 import type { Limits } from '../limits/limits.js';
+import type { LoopShares } from '../limits/loop-shares.js';
+import type { MemoryShares } from '../limits/memory-shares.js';
 import type { RateLimiter } from '../limits/quotas.js';
 import type { Admission } from './admission.js';
 import type { Traffic } from './traffic.js';
@@ -17,6 +19,8 @@ export interface Endpoint {
   sessions: Sessions;
   limits: Limits;
   rate: RateLimiter;
+  loop: LoopShares;
+  memory: MemoryShares;
   traffic: Traffic;
   logger: Logger;
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MercuriusDriver, type MercuriusDriverConfig } from '@nestjs/mercurius';
-import { defaultFieldResolver, type GraphQLSchema, isObjectType } from 'graphql';
+import { defaultFieldResolver, GraphQLError, type GraphQLSchema, isEnumType, isObjectType } from 'graphql';
 import { PACKAGE_ROOT } from '#host/version';
 import { enforceRoles } from '../access/allow-directive.js';
 import { MAX_CACHED_QUERIES } from './admission.js';
@@ -17,6 +17,7 @@ export function graphqlOptions(): MercuriusDriverConfig {
     resolvers: SCALARS,
     transformSchema: (schema) => {
       countLazily(schema);
+      listEnumValuesInRefusals(schema);
       enforceRoles(schema);
       return schema;
     },
@@ -26,6 +27,19 @@ export function graphqlOptions(): MercuriusDriverConfig {
     // The transports present errors, and need their causes to do so.
     errorFormatter: (execution) => ({ statusCode: 200, response: execution }),
   };
+}
+
+/** GraphQL's own refusal looks for a similar name, which takes seconds for a value of some megabytes. */
+function listEnumValuesInRefusals(schema: GraphQLSchema): void {
+  for (const type of Object.values(schema.getTypeMap()).filter(isEnumType)) {
+    if (type.name.startsWith('__')) continue;
+    const names = type.getValues().map(({ name }) => name);
+    const parse = type.parseValue.bind(type);
+    type.parseValue = (value): unknown => {
+      if (typeof value === 'string' && names.includes(value)) return parse(value);
+      throw new GraphQLError(`${type.name} must be one of ${names.join(', ')}`);
+    };
+  }
 }
 
 /** A compiled query reads a field that has no resolver as plain data, and a connection's count is a function. */

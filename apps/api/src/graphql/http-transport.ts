@@ -1,16 +1,25 @@
+import type { Readable } from 'node:stream';
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { OperationTypeNode } from 'graphql';
+import { type ExecutionResult, OperationTypeNode } from 'graphql';
+import { withShare } from '#database/connection/shares';
 import { badInput, CandorError } from '#domain/errors';
 import { Caller, type Identity } from '../access/caller.js';
 import { shuttingDown } from '../access/refusals.js';
 import { sendRefusal } from '../http/refusal.js';
 import { limitExceeded } from '../limits/limits.js';
+import type { MemoryClaim } from '../limits/memory-shares.js';
 import { type Endpoint, GRAPHQL_PATH } from './endpoint.js';
-import { presentErrors } from './errors.js';
+import { type CodedError, presentErrors } from './errors.js';
 import { parseRequestBody } from './request-body.js';
 import type { Exchange } from './traffic.js';
 
 const EXCHANGE = 'exchange';
+
+/** Once its token is known. */
+interface HttpExchange extends Exchange {
+  identity: Identity;
+  memory: MemoryClaim;
+}
 
 /** Serves `POST /graphql`. Mercurius runs the operations; its own routes would read a body before its token. */
 export function serveGraphqlOverHttp(server: FastifyInstance, endpoint: Endpoint): void {
@@ -21,6 +30,10 @@ export function serveGraphqlOverHttp(server: FastifyInstance, endpoint: Endpoint
       parsed(null, body),
     );
     scope.addHook('onRequest', (request) => identify(request, endpoint));
+    scope.addHook('preParsing', (request, _reply, body, next) => {
+      claimAsItArrives(body, request.getDecorator<HttpExchange>(EXCHANGE).memory);
+      next();
+    });
     scope.setErrorHandler((error: FastifyError, request, reply) => refuse(error, request, reply, endpoint));
     scope.post(GRAPHQL_PATH, { bodyLimit: endpoint.limits.bodyBytes }, (request, reply) =>
       answer(request, reply, endpoint),
@@ -32,37 +45,77 @@ export function serveGraphqlOverHttp(server: FastifyInstance, endpoint: Endpoint
   });
 }
 
-async function identify(request: FastifyRequest, { authenticator, sessions, rate }: Endpoint): Promise<void> {
-  const exchange: Exchange = { correlationId: request.id, startedAtMs: performance.now() };
+async function identify(
+  request: FastifyRequest,
+  { authenticator, sessions, rate, memory }: Endpoint,
+): Promise<void> {
+  const exchange: Exchange & Partial<HttpExchange> = {
+    correlationId: request.id,
+    startedAtMs: performance.now(),
+  };
   request.setDecorator(EXCHANGE, exchange);
   if (sessions.closing) throw shuttingDown();
   exchange.identity = await authenticator.authenticate(request.headers.authorization);
   rate.spend(exchange.identity.id);
+  exchange.memory = memory.claim(exchange.identity);
+}
+
+function claimAsItArrives(body: Readable, memory: MemoryClaim): void {
+  body.on('data', (chunk: Buffer) => {
+    // Fastify listens for errors for as long as it keeps what arrives. After a refusal, the rest is dropped.
+    if (body.listenerCount('error') === 0) return;
+    try {
+      memory.add(chunk.length);
+    } catch (error) {
+      body.emit('error', error);
+    }
+  });
 }
 
 async function answer(request: FastifyRequest, reply: FastifyReply, endpoint: Endpoint): Promise<object> {
-  const exchange = request.getDecorator<Exchange & { identity: Identity }>(EXCHANGE);
-  const body = parseRequestBody(request.body as Buffer | undefined);
+  const exchange = request.getDecorator<HttpExchange>(EXCHANGE);
+  await endpoint.loop.waitForTurn(exchange.identity.id);
+  const result = await execute(request, reply, endpoint);
+  const errors = result.errors && presentErrors(result.errors, request.id, endpoint.logger);
+  finish(exchange, errors, reply, endpoint);
+  return { data: result.data ?? null, errors };
+}
+
+function execute(request: FastifyRequest, reply: FastifyReply, endpoint: Endpoint): Promise<ExecutionResult> {
+  const exchange = request.getDecorator<HttpExchange>(EXCHANGE);
+  const { identity, memory } = exchange;
+  const bytes = (request.body as Buffer | undefined) ?? Buffer.alloc(0);
   // The bytes of a large report need not stay while it is worked on.
   request.body = undefined;
-  const { source, definition, field } = endpoint.admission.admit(body, body.suspectText);
+  const body = parseRequestBody(bytes, endpoint.limits.bodyValues, memory);
+  const { source, definition, field, kind } = endpoint.admission.admit(body, memory);
   exchange.field = field;
   if (definition.operation === OperationTypeNode.SUBSCRIPTION) {
     throw badInput('query', 'a subscription needs a WebSocket to this path, with the graphql-ws protocol');
   }
 
-  let signal: AbortSignal | undefined;
-  const watch = (): AbortSignal => (signal ??= watchEnd(reply, exchange.identity, endpoint));
-  const caller = new Caller(exchange.identity, request.id, watch);
-  const result = await request.server.graphql(
-    source,
-    { caller },
-    body.variables ?? undefined,
-    definition.name?.value,
+  const caller = new Caller(identity, request.id, endOnDemand(reply, identity, endpoint));
+  return withShare(kind && { owner: identity.id, kind }, () =>
+    request.server.graphql(source, { caller }, body.variables ?? undefined, definition.name?.value),
   );
-  const errors = result.errors && presentErrors(result.errors, request.id, endpoint.logger);
-  endpoint.traffic.record(exchange, errors);
-  return { data: result.data ?? null, errors };
+}
+
+function finish(
+  exchange: Exchange & Partial<HttpExchange>,
+  errors: CodedError[] | undefined,
+  reply: FastifyReply,
+  { traffic }: Endpoint,
+): void {
+  exchange.memory?.release();
+  traffic.record(exchange, errors);
+  // On a new connection, the retry can reach a process of the later release behind a balancer.
+  if (errors?.some(({ extensions }) => extensions.reason === 'NEWER_EVENTS'))
+    reply.header('connection', 'close');
+}
+
+function endOnDemand(reply: FastifyReply, identity: Identity, endpoint: Endpoint): () => AbortSignal {
+  let signal: AbortSignal | undefined;
+  return () => (signal ??= watchEnd(reply, identity, endpoint));
 }
 
 function watchEnd(reply: FastifyReply, identity: Identity, { sessions }: Endpoint): AbortSignal {
@@ -79,13 +132,14 @@ function watchEnd(reply: FastifyReply, identity: Identity, { sessions }: Endpoin
 
 function refuse(error: FastifyError, request: FastifyRequest, reply: FastifyReply, endpoint: Endpoint): void {
   const errors = presentErrors([explain(error, endpoint.limits.bodyBytes)], request.id, endpoint.logger);
-  endpoint.traffic.record(request.getDecorator<Exchange>(EXCHANGE), errors);
   // Closing on a client that is still sending resets the connection, and it would never read why.
   reply.removeHeader('connection');
+  finish(request.getDecorator<Exchange>(EXCHANGE), errors, reply, endpoint);
   sendRefusal(reply, errors);
 }
 
 function explain(error: FastifyError, bodyBytes: number): Error {
+  if (error instanceof CandorError) return error;
   if (error.code === 'FST_ERR_CTP_BODY_TOO_LARGE') {
     return limitExceeded('BODY_SIZE', `The request's body is over the limit of ${bodyBytes} bytes`);
   }

@@ -1,14 +1,25 @@
 import { isUtf8 } from 'node:buffer';
 import { badInput } from '#domain/errors';
 import { mayHoldUnstorableText } from '../limits/check-variables.js';
+import { countJsonValues } from '../limits/count-json-values.js';
+import { limitExceeded } from '../limits/limits.js';
+import { type MemoryClaim, PARSED_BYTES } from '../limits/memory-shares.js';
 import type { GraphqlRequest } from './admission.js';
 
 const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-export function parseRequestBody(bytes: Buffer | undefined): GraphqlRequest & { suspectText: boolean } {
-  if (bytes && !isUtf8(bytes)) throw badInput('body', 'is not UTF-8 text');
-  const text = bytes?.toString() ?? '';
+export function parseRequestBody(bytes: Buffer, mostValues: number, memory: MemoryClaim): GraphqlRequest {
+  if (!isUtf8(bytes)) throw badInput('body', 'is not UTF-8 text');
+  const values = countJsonValues(bytes);
+  if (values > mostValues)
+    throw limitExceeded(
+      'BODY_SIZE',
+      `body: has ${values} JSON values, and the limit is ${mostValues}`,
+      'body',
+    );
+  memory.add(values * PARSED_BYTES);
+  const text = bytes.toString();
   const body = parseJson(text);
   if (!isRecord(body))
     throw badInput('body', 'must be one JSON object, such as {"query": "{ viewer { name } }"}');

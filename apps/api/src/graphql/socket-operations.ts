@@ -1,8 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { type ExecutionArgs, type ExecutionResult, GraphQLError } from 'graphql';
+import {
+  createSourceEventStream,
+  execute,
+  type ExecutionArgs,
+  type ExecutionResult,
+  GraphQLError,
+} from 'graphql';
 import type { ServerOptions, SubscribePayload } from 'graphql-ws';
+import { type Share, withShare } from '#database/connection/shares';
 import { CandorError } from '#domain/errors';
 import { Caller, type Identity } from '../access/caller.js';
+import type { MemoryClaim } from '../limits/memory-shares.js';
 import type { OpenLimiter } from '../limits/quotas.js';
 import type { Endpoint } from './endpoint.js';
 import { type CodedError, presentErrors } from './errors.js';
@@ -10,9 +18,15 @@ import type { Exchange } from './traffic.js';
 
 type Results = AsyncIterableIterator<ExecutionResult>;
 
+interface SharedArgs extends ExecutionArgs {
+  token: string;
+  share: Share | null;
+}
+
 interface Running {
   exchange: Exchange;
   controller: AbortController;
+  memory?: MemoryClaim;
   release(): void;
 }
 
@@ -33,8 +47,12 @@ export class SocketOperations {
 
   readonly hooks: ServerOptions = {
     onSubscribe: (_context, _id, payload) => this.begin(payload),
-    onOperation: (_context, _id, payload, _args, result) =>
-      Symbol.asyncIterator in result ? this.endable(payload, result as Results) : undefined,
+    execute: (args) => withShare((args as SharedArgs).share, () => execute(args)),
+    // Outside the token's share, since the first subscriber starts the feed that all of them follow.
+    // It gives changes, not results: `results` executes each in its turn.
+    subscribe: (args) => createSourceEventStream(args) as Promise<Results | ExecutionResult>,
+    onOperation: (_context, _id, payload, args, result) =>
+      Symbol.asyncIterator in result ? this.results(payload, args as SharedArgs, result) : undefined,
     onNext: (_context, _id, payload, _args, { data, errors }) => ({
       data,
       errors: errors && this.present(payload, errors),
@@ -51,17 +69,18 @@ export class SocketOperations {
     for (const payload of this.running.keys()) this.finish(payload);
   }
 
-  private begin(payload: SubscribePayload): ExecutionArgs | GraphQLError[] {
+  private begin(payload: SubscribePayload): SharedArgs | GraphQLError[] {
     const { identity, endpoint } = this;
     const exchange: Exchange = { correlationId: randomUUID(), identity, startedAtMs: performance.now() };
     this.exchanges.set(payload, exchange);
+    const memory = identity && endpoint.memory.claim(identity);
     try {
       if (!identity) throw ended();
       endpoint.rate.spend(identity.id);
-      const { document, field } = endpoint.admission.admit(payload);
+      const { document, field, kind } = endpoint.admission.admit(payload, memory);
       exchange.field = field;
       const controller = new AbortController();
-      this.running.set(payload, { exchange, controller, release: this.places.take(identity.id) });
+      this.running.set(payload, { exchange, controller, memory, release: this.places.take(identity.id) });
       endpoint.traffic.subscriptions.inc();
       const caller = new Caller(identity, exchange.correlationId, () => controller.signal);
       return {
@@ -69,23 +88,36 @@ export class SocketOperations {
         document,
         variableValues: payload.variables,
         contextValue: { caller },
+        token: identity.id,
+        share: kind && { owner: identity.id, kind },
       };
     } catch (error) {
+      memory?.release();
       return [new GraphQLError('Refused', { originalError: error as Error })];
     }
   }
 
-  /** A generator cannot return while it waits, so its signal is aborted first. */
-  private endable(payload: SubscribePayload, results: Results): Results {
+  private results(payload: SubscribePayload, args: SharedArgs, source: AsyncIterable<unknown>): Results {
     const done = { done: true, value: undefined } as const;
+    const changes = source[Symbol.asyncIterator]();
     const running = this.running.get(payload);
     if (running) this.endpoint.traffic.record(running.exchange);
     return {
-      next: () =>
-        results.next().catch((error: Error) => (this.running.has(payload) ? Promise.reject(error) : done)),
+      next: async () => {
+        try {
+          const change = await withShare(args.share, () => changes.next());
+          if (change.done) return done;
+          await this.endpoint.loop.waitForTurn(args.token);
+          return { value: await execute({ ...args, rootValue: change.value }) };
+        } catch (error) {
+          if (this.running.has(payload)) throw error;
+          return done;
+        }
+      },
+      // A generator cannot return while it waits, so its signal is aborted first.
       return: async () => {
         this.finish(payload);
-        await results.return?.().catch(() => done);
+        await changes.return?.().catch(() => done);
         return done;
       },
       [Symbol.asyncIterator]() {
@@ -106,6 +138,7 @@ export class SocketOperations {
     if (!running) return;
     this.running.delete(payload);
     running.release();
+    running.memory?.release();
     running.controller.abort(ended());
     this.endpoint.traffic.subscriptions.dec();
   }

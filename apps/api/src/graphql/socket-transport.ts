@@ -3,7 +3,9 @@ import type { IncomingMessage, Server } from 'node:http';
 import { CloseCode, handleProtocols, makeServer } from 'graphql-ws';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { SECOND_MS } from '#domain/time';
+import { countJsonValues } from '../limits/count-json-values.js';
 import { MAX_SOCKET_MESSAGE_BYTES } from '../limits/limits.js';
+import { PARSED_BYTES } from '../limits/memory-shares.js';
 import { OpenLimiter } from '../limits/quotas.js';
 import { type Endpoint, GRAPHQL_PATH } from './endpoint.js';
 import { type CodedError, presentErrors } from './errors.js';
@@ -80,7 +82,7 @@ class Connection {
         close: (code, reason) => hangUp(socket, code, reason),
         onMessage: (handle) =>
           socket.on('message', (data: Buffer) => {
-            handle(data.toString()).catch((error: unknown) => this.fail(error));
+            this.receive(data, handle).catch((error: unknown) => this.fail(error));
           }),
       },
       undefined,
@@ -91,6 +93,22 @@ class Connection {
       closed(code, reason.toString()).catch((error: unknown) => this.fail(error));
     });
     keepAlive(socket);
+  }
+
+  /** `handle` ends with the operation that the message starts, which keeps the parsed message until then. */
+  private async receive(data: Buffer, handle: (text: string) => Promise<void>): Promise<void> {
+    const { socket, endpoint } = this;
+    const { identity } = this.operations;
+    if (socket.readyState !== socket.OPEN) return;
+    if (!identity) return handle(data.toString());
+    const memory = endpoint.memory.claim(identity);
+    try {
+      memory.add(data.length + countJsonValues(data) * PARSED_BYTES);
+      await endpoint.loop.waitForTurn(identity.id);
+      await handle(data.toString());
+    } finally {
+      memory.release();
+    }
   }
 
   private async signIn(params: Record<string, unknown>): Promise<boolean> {

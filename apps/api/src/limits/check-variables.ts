@@ -1,44 +1,68 @@
 import { badInput } from '#domain/errors';
-import { limitExceeded, MAX_LIST_ITEMS } from './limits.js';
+import {
+  DEFAULT_BATCH_ITEMS,
+  limitExceeded,
+  MAX_KEY_CHARACTERS,
+  MAX_LIST_ITEMS,
+  MAX_NESTING,
+  MAX_OBJECT_KEYS,
+} from './limits.js';
 
-const MAX_NESTING = 64;
-/** Deep enough for `input.completeSnapshot.deployments`. */
-const MAX_LIST_SEARCH_DEPTH = 4;
+type Path = (string | number)[];
 
-/** JSON can carry NUL, or half of a surrogate pair, only as an escape. Most bodies have none, and need no walk. */
+const isNested = (value: unknown): value is object => typeof value === 'object' && value !== null;
+
+/** JSON can carry NUL, or half of a surrogate pair, only as an escape. Most bodies have none, and need no check. */
 export function mayHoldUnstorableText(json: string): boolean {
   return json.includes('\\u') && /\\u(0000|d[89a-f])/i.test(json);
 }
 
 /** PostgreSQL stores neither NUL nor a lone surrogate, and would fail late and obscurely. */
-export function refuseUnstorableText(value: unknown, path: (string | number)[]): void {
-  if (typeof value === 'string') {
-    if (value.includes('\0')) throw badInput(pathText(path), 'holds a NUL character');
-    if (!value.isWellFormed()) throw badInput(pathText(path), 'holds half of a surrogate pair');
-  } else if (typeof value === 'object' && value !== null) {
+export function refuseUnstorableText(text: string, path: Path): void {
+  if (text.includes('\0')) throw badInput(pathText(path), 'holds a NUL character');
+  if (!text.isWellFormed()) throw badInput(pathText(path), 'holds half of a surrogate pair');
+}
+
+/** Refuses the first list, object or text that is over a limit, however deep it lies. */
+export function checkValues(values: unknown, batchItems: number, checkText: boolean): void {
+  const path: Path = [];
+  // A sender can split a batch, but not the lists in one of its items. So a low setting does not reach those.
+  const nestedItems = Math.max(batchItems, DEFAULT_BATCH_ITEMS);
+
+  function refuseOver(amount: number, most: number, unit: string): void {
+    if (amount <= most) return;
+    const field = pathText(path);
+    throw limitExceeded('BATCH_SIZE', `${field}: has ${amount} ${unit}, and the limit is ${most}`, field);
+  }
+
+  function checkAt(step: string | number, value: unknown, mostObjects: number): void {
+    path.push(step);
+    check(value, mostObjects);
+    path.pop();
+  }
+
+  function check(value: unknown, mostObjects: number): void {
+    if (checkText && typeof value === 'string') refuseUnstorableText(value, path);
+    if (!isNested(value)) return;
     if (path.length > MAX_NESTING) throw badInput(pathText(path), `nests deeper than ${MAX_NESTING} levels`);
-    for (const [key, item] of Object.entries(value)) {
-      refuseUnstorableText(key, path);
-      path.push(Array.isArray(value) ? Number(key) : key);
-      refuseUnstorableText(item, path);
-      path.pop();
+    if (Array.isArray(value)) {
+      refuseOver(value.length, value.some(isNested) ? mostObjects : MAX_LIST_ITEMS, 'items');
+      value.forEach((item, index) => checkAt(index, item, nestedItems));
+      return;
+    }
+    const keys = Object.keys(value);
+    refuseOver(keys.length, MAX_OBJECT_KEYS, 'keys');
+    for (const key of keys) {
+      refuseOver(key.length, MAX_KEY_CHARACTERS, 'characters in a key');
+      if (checkText) refuseUnstorableText(key, path);
+      checkAt(key, (value as Record<string, unknown>)[key], mostObjects);
     }
   }
+
+  check(values, batchItems);
 }
 
-/** Looks at the lengths of lists, never into them. A list of objects is a batch. */
-export function refuseLongLists(value: unknown, batchItems: number, path: string[] = []): void {
-  if (Array.isArray(value)) {
-    const most = typeof value[0] === 'object' ? batchItems : MAX_LIST_ITEMS;
-    if (value.length <= most) return;
-    const field = pathText(path);
-    throw limitExceeded('BATCH_SIZE', `${field}: has ${value.length} items, and the limit is ${most}`, field);
-  }
-  if (typeof value !== 'object' || value === null || path.length >= MAX_LIST_SEARCH_DEPTH) return;
-  for (const [key, item] of Object.entries(value)) refuseLongLists(item, batchItems, [...path, key]);
-}
-
-function pathText(path: (string | number)[]): string {
+function pathText(path: Path): string {
   const text = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`)).join('');
   return text.slice(1, 200) || 'variables';
 }

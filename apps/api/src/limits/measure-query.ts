@@ -18,8 +18,7 @@ export function measureQuery(
   root: SelectionSetNode,
   rowsOf: (field: FieldNode) => number,
 ): QuerySize {
-  const fragments = document.definitions.filter((node) => node.kind === Kind.FRAGMENT_DEFINITION);
-  const bodies = new Map(fragments.map(({ name, selectionSet }) => [name.value, selectionSet]));
+  const bodies = fragmentsOf(document);
   const measured = new Map<string, QuerySize>();
 
   function ofFragment(name: string): QuerySize {
@@ -49,6 +48,22 @@ export function measureQuery(
   }
 
   return ofSet(root);
+}
+
+/** The fields directly in a selection, with its fragments written out. The document must be valid. */
+export function fieldsIn(document: DocumentNode, root: SelectionSetNode | undefined): FieldNode[] {
+  const bodies = fragmentsOf(document);
+  const ofSet = (set: SelectionSetNode | undefined): FieldNode[] =>
+    (set?.selections ?? []).flatMap((node) => {
+      if (node.kind === Kind.FIELD) return [node];
+      return ofSet(node.kind === Kind.INLINE_FRAGMENT ? node.selectionSet : bodies.get(node.name.value));
+    });
+  return ofSet(root);
+}
+
+function fragmentsOf(document: DocumentNode): Map<string, SelectionSetNode> {
+  const fragments = document.definitions.filter((node) => node.kind === Kind.FRAGMENT_DEFINITION);
+  return new Map(fragments.map(({ name, selectionSet }) => [name.value, selectionSet]));
 }
 
 function beside(one: QuerySize, other: QuerySize): QuerySize {
