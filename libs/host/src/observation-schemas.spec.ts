@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import { badRolloutReport, readyPod } from '../../../test/support/observations.js';
+import { badRolloutReport, readyPod, workload } from '../../../test/support/observations.js';
 import { parseCoverage, parseDeploymentReports, parsePodReports } from './observation-schemas.js';
 
 const withPod = (fields: object) => [
@@ -26,4 +26,14 @@ it.each([
 
 it('needs a coverage to say which namespaces it covers', () => {
   expect(() => parseCoverage({ kinds: [], unlisted: [] })).toThrow(/^coverage\.namespaces: /);
+});
+
+it('refuses a deployment of more workloads than can be bound quickly', () => {
+  const report = (count: number) => [
+    { namespace: 'shop', name: 'web', resources: Array(count).fill(workload()) },
+  ];
+  expect(parseDeploymentReports(report(500))[0].resources).toHaveLength(500);
+  expect(() => parseDeploymentReports(report(501))).toThrow(
+    'deployments[0].resources: a deployment may have at most 500 workloads',
+  );
 });

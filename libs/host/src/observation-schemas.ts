@@ -7,6 +7,8 @@ import { z } from 'zod';
 import { listOf, textRecord } from './first-fault.js';
 
 const MAX_NAME_CHARS = 512;
+/** The work of binding them to a revision grows with the square of their number. */
+const MAX_WORKLOADS = 500;
 const MAX_COUNT = 2 ** 31 - 1;
 /** The last instant of the year 9999. */
 const MAX_INSTANT = 253_402_300_799_999;
@@ -136,9 +138,11 @@ const blindSpot = z.object({
 });
 
 const podReports = listOf(podReport);
-const deploymentReports = listOf(
-  podReport.extend({ resources: listOf(resource), blindSpots: listOf(blindSpot).optional() }),
+const resources = listOf(resource).refine(
+  (all) => all.filter(({ role }) => role === 'workload').length <= MAX_WORKLOADS,
+  `a deployment may have at most ${MAX_WORKLOADS} workloads`,
 );
+const deploymentReports = listOf(podReport.extend({ resources, blindSpots: listOf(blindSpot).optional() }));
 
 const coverage = z.object({
   namespaces: listOf(namespace).nullable(),

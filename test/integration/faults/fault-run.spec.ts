@@ -107,7 +107,8 @@ type Fault = () => Promise<unknown>;
 
     /** Through the first view that is confirmed after the cluster has come to rest. */
     async function expectClusterTruth() {
-      const { time } = (await api.graphql('{ server { time } }')).server;
+      const since = Date.now();
+      const isNew = (at: string) => Date.parse(at) > since && Date.parse(at) <= Date.now();
       await eventually(async () => {
         const { clusters } = await api.graphql('{ clusters { name freshness confirmedAt } }');
         return clusters.some(

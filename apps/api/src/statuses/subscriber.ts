@@ -1,6 +1,6 @@
 import type { Sql } from '#database/database';
 import type { StatusChange } from '#database/read-models/changes-feed';
-import { admits, type Selection, selects } from '#database/read-models/status-filter';
+import { admits, type Selection, selector } from '#database/read-models/status-filter';
 import { pageById, presentAt } from '#database/read-models/statuses';
 import { CandorError } from '#domain/errors';
 import type { Horizon } from '#domain/status/freshness';
@@ -26,17 +26,20 @@ export class Subscriber {
   private queue: (PresentedStatus | Sweep)[] = [];
   private failure: Error | null = null;
   private readonly wakeup = new Wakeup();
+  private readonly selects: ReturnType<typeof selector>;
 
   constructor(
     private readonly sql: Sql,
     private readonly interest: Omit<Selection, 'horizon'>,
     private readonly horizonNow: () => Horizon,
-  ) {}
+  ) {
+    this.selects = selector(interest);
+  }
 
   /** A status that leaves the filter is sent too: a subscriber to `RUNNING` must hear that it no longer is. */
   offer(status: PresentedStatus, previous: StatusChange['previous']): void {
     const { filter } = this.interest;
-    if (!selects(this.interest, status)) return;
+    if (!this.selects(status)) return;
     if (admits(filter, status) || (previous && admits(filter, previous))) this.enqueue(status);
   }
 

@@ -78,21 +78,24 @@ export class SelectionSql {
   }
 }
 
-/** The parts of a selection that do not depend on phase or health, for one deployment at hand. */
-export function selects(
-  { filter, scopes }: Omit<Selection, 'horizon'>,
-  { id, stack }: { id: string; stack: string },
-): boolean {
-  const { cluster, namespace } = splitDeploymentId(id);
+/** The parts of a selection that do not depend on phase or health, as a test of one deployment at hand. */
+export function selector({
+  filter,
+  scopes,
+}: Omit<Selection, 'horizon'>): (deployment: { id: string; stack: string }) => boolean {
+  const ids = filter.ids && new Set(filter.ids);
   const search = filter.search?.toLowerCase() ?? '';
-  return (
-    coversDeployment(scopes, id) &&
-    (filter.ids?.includes(id) ?? true) &&
-    (filter.cluster ?? cluster) === cluster &&
-    (filter.namespace ?? namespace) === namespace &&
-    (filter.stack ?? stack) === stack &&
-    (id.toLowerCase().includes(search) || stack.toLowerCase().includes(search))
-  );
+  return ({ id, stack }) => {
+    const { cluster, namespace } = splitDeploymentId(id);
+    return (
+      coversDeployment(scopes, id) &&
+      (ids?.has(id) ?? true) &&
+      (filter.cluster ?? cluster) === cluster &&
+      (filter.namespace ?? namespace) === namespace &&
+      (filter.stack ?? stack) === stack &&
+      (id.toLowerCase().includes(search) || stack.toLowerCase().includes(search))
+    );
+  };
 }
 
 export function admits(filter: StatusFilter, { phase, health }: { phase: Phase; health: Health }): boolean {
