@@ -35,5 +35,6 @@ export async function startOwnCluster() {
     await run('down');
     throw error;
   });
-  return { kubeconfig: join(folder, 'state', 'kubeconfig'), run, stop };
+  const state = join(folder, 'state');
+  return { kubeconfig: join(state, 'kubeconfig'), state, run, stop };
 }

@@ -28,6 +28,8 @@ export interface FakeRequest extends Selection {
   verb: 'get' | 'list' | 'watch';
   query: URLSearchParams;
   authorization?: string;
+  /** The same for every request on one connection. */
+  connection: object;
 }
 
 const pluralOf = (kind: string) => kind.toLowerCase().replace(/s$/, 'se') + 's';
@@ -40,13 +42,18 @@ export class FakeKubernetes {
   url = '';
   kubeconfig = '';
   version = 1;
-  /** Sees every request. An HTTP status refuses it, and `hang` leaves it unanswered. */
-  intercept: (request: FakeRequest) => number | 'hang' | undefined | void = () => undefined;
+  /** As with an etcd that reports its progress. Otherwise the version of a kind at rest stands still. */
+  sendsBookmarks = true;
+  /**
+   * Sees every request. An HTTP status refuses it, and `hang` leaves it unanswered. `cut off` answers as a
+   * server without its database does: a watch is silent and ends on time, and a list hangs.
+   */
+  intercept: (request: FakeRequest) => number | 'hang' | 'cut off' | undefined | void = () => undefined;
   private oldestVersion = 0;
   private history: (Selection & { version: number; line: string })[] = [];
   private readonly objects = new Map<string, Map<string, string>>();
   private readonly customKinds = new Map<string, { apiVersion: string; kind: string }>();
-  private readonly watches = new Map<ServerResponse, Selection & { timer: NodeJS.Timeout }>();
+  private readonly watches = new Map<ServerResponse, FakeRequest & { timer: NodeJS.Timeout }>();
   private readonly continuations = new Map<string, { items: string[]; offset: number; version: number }>();
   private readonly folder = mkdtempSync(join(tmpdir(), 'fake-kubernetes-'));
   private readonly server;
@@ -117,6 +124,11 @@ export class FakeKubernetes {
     this.watches.clear();
   }
 
+  /** These open watches get nothing more, but end on time. */
+  cutOffWatches(chosen: (request: FakeRequest) => boolean) {
+    for (const [response, watch] of this.watches) if (chosen(watch)) this.watches.delete(response);
+  }
+
   resetConnections() {
     this.server.closeAllConnections();
   }
@@ -151,18 +163,30 @@ export class FakeKubernetes {
     for (const [response, watch] of this.watches) if (selects(watch, event)) response.write(line);
   }
 
-  private answer({ url = '', headers }: IncomingMessage, response: ServerResponse) {
+  private answer({ url = '', headers, socket: connection }: IncomingMessage, response: ServerResponse) {
     const { pathname, searchParams: query } = new URL(url, this.url);
     const [, group = '', version, namespace, plural = '', name] = PATH.exec(pathname) ?? [];
     const verb = query.has('watch') ? 'watch' : plural && !name ? 'list' : 'get';
-    const request: FakeRequest = { verb, plural, namespace, query, authorization: headers.authorization };
+    const request: FakeRequest = {
+      verb,
+      plural,
+      namespace,
+      query,
+      authorization: headers.authorization,
+      connection,
+    };
     const send = (status: number, body: object | string) =>
       void response.writeHead(status).end(typeof body === 'string' ? body : JSON.stringify(body));
     response.setHeader('content-type', 'application/json');
 
     const verdict = this.intercept(request);
-    if (verdict === 'hang') return;
-    if (verdict) return send(verdict, failure(verdict, `cannot ${verb} ${plural}: HTTP ${verdict}`));
+    if (verdict === 'hang' || (verdict === 'cut off' && verb === 'list')) return;
+    if (verdict === 'cut off' && verb === 'watch') {
+      this.watch({ ...request, plural: '' }, response);
+      return void this.watches.delete(response);
+    }
+    if (typeof verdict === 'number')
+      return send(verdict, failure(verdict, `cannot ${verb} ${plural}: HTTP ${verdict}`));
     if (pathname === '/version') return send(200, { gitVersion: 'v1.34.3' });
     const served = BUILT_IN_GROUPS.includes(group) || this.customKinds.has(plural);
     if (verb === 'watch' && served) return this.watch(request, response);
@@ -181,12 +205,14 @@ export class FakeKubernetes {
   }
 
   private list({ plural, namespace, query }: FakeRequest): [number, object | string] {
+    if (query.get('fieldSelector')?.startsWith('metadata.name='))
+      return [200, { metadata: { resourceVersion: `${this.version}` }, items: [] }];
     const token = query.get('continue');
     const limit = Number(query.get('limit')) || Infinity;
     const cursor = token
       ? this.continuations.get(token)
       : {
-          items: this.select({ plural, namespace }, limit === 1 ? 1 : Infinity),
+          items: this.select({ plural, namespace }),
           offset: 0,
           version: this.version,
         };
@@ -199,10 +225,10 @@ export class FakeKubernetes {
     return [200, `{"metadata":${metadata},"items":[${cursor.items.slice(cursor.offset, end).join()}]}`];
   }
 
-  private select({ plural, namespace }: Selection, most: number) {
+  private select({ plural, namespace }: Selection) {
     const items: string[] = [];
     for (const [key, text] of this.objects.get(plural) ?? []) {
-      if ((!namespace || key.startsWith(`${namespace}/`)) && items.push(text) === most) break;
+      if (!namespace || key.startsWith(`${namespace}/`)) items.push(text);
     }
     return items;
   }
@@ -214,7 +240,7 @@ export class FakeKubernetes {
     const missed = this.history.slice(this.history.findLastIndex(({ version }) => version <= since) + 1);
     for (const event of missed) if (selects(request, event)) response.write(event.line);
     const end = () => {
-      this.watches.delete(response);
+      if (!this.watches.delete(response) || !this.sendsBookmarks) return void response.end();
       const object = { metadata: { resourceVersion: `${Math.max(since, this.version)}` } };
       response.end(`${JSON.stringify({ type: 'BOOKMARK', object })}\n`);
     };

@@ -33,11 +33,12 @@ describe('the agent, when Kubernetes misbehaves', () => {
     rig.start();
     await rig.until('shop/web', RUNNING);
     await eventually(() => rig.kubernetes.writeToWatches('pods', '{"type":"MODIFIED","obj') > 0);
+    rig.requests.length = 0;
     rig.kubernetes.resetConnections();
     rig.kubernetes.put(crashLooping(rig.web.pods[0]));
     await rig.until('shop/web', CRASHING);
     const lists = rig.requests.filter((each) => each.plural === 'pods' && each.query.get('limit') === '500');
-    expect(lists).toHaveLength(1);
+    expect(lists).toEqual([]);
   });
 
   scenario('vouches for nothing that a silently dead watch hid', async (rig) => {

@@ -28,7 +28,7 @@ export async function withRig(server: TestServer, test: (rig: Rig) => Promise<vo
   }
 }
 
-type Rig = Awaited<ReturnType<typeof createRig>>;
+export type Rig = Awaited<ReturnType<typeof createRig>>;
 
 async function createRig(server: TestServer) {
   const cluster = `fake-${randomBytes(4).toString('hex')}`;
@@ -37,7 +37,7 @@ async function createRig(server: TestServer) {
   const web = runningDeployment('shop', 'web');
   kubernetes.put(...web.objects);
   const requests: FakeRequest[] = [];
-  const faults = { kubernetes: (_request: FakeRequest): number | 'hang' | false => false };
+  const faults = { kubernetes: (_request: FakeRequest): number | 'hang' | 'cut off' | false => false };
   kubernetes.intercept = (request) => (requests.push(request), faults.kubernetes(request) || undefined);
   const agents: ReturnType<typeof startAgentHere>[] = [];
   const status = async (name: string) =>

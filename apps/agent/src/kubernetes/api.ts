@@ -5,6 +5,7 @@ import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import type { Connection } from './connection.js';
 import { KubernetesError, KubernetesUnreachableError, messageOf, refusal } from './errors.js';
+import { firstAnswer } from './first-answer.js';
 
 const DEFAULT_TIMEOUT_MS = 60_000;
 
@@ -18,14 +19,29 @@ export interface RequestOptions {
   signal?: AbortSignal;
   /** For the whole exchange, the body included. */
   timeoutMs?: number;
+  /** A read that waits is also sent on other connections, unless it is this one's server that must answer. */
+  sameConnection?: boolean;
 }
 
 /**
- * Raw requests to one API server. Each fails with `KubernetesError` when refused, with
+ * Raw requests to one cluster. Each fails with `KubernetesError` when refused, with
  * `KubernetesUnreachableError` when no whole answer came, or with the reason of its aborted signal.
  */
 export class KubernetesApi {
-  constructor(readonly connection: Connection) {}
+  constructor(
+    readonly connection: Connection,
+    private readonly pool: http.Agent | null = null,
+  ) {}
+
+  /** An API that keeps one socket to itself, so that a balancer of connections keeps it on one server. */
+  withOwnSocket(): KubernetesApi {
+    return new KubernetesApi(this.connection, this.connection.createPool({ maxFreeSockets: 1 }));
+  }
+
+  /** The next request opens another. */
+  closeOwnSocket(): void {
+    this.pool?.destroy();
+  }
 
   async json<T = unknown>(path: string, options: RequestOptions = {}): Promise<T> {
     return this.exchange(path, options, async (body) => JSON.parse(await readText(body)) as T);
@@ -44,7 +60,9 @@ export class KubernetesApi {
     const timer = setTimeout(end, timeoutMs);
     signal?.addEventListener('abort', end);
     try {
-      const response = await this.send(path, options, ending.signal);
+      const send = (until: AbortSignal) => this.send(path, options, until);
+      const repeatable = (options.method ?? 'GET') === 'GET' && !options.sameConnection;
+      const response = await (repeatable ? firstAnswer(send, ending.signal) : send(ending.signal));
       const status = response.statusCode ?? 0;
       const zipped = response.headers['content-encoding'] === 'gzip';
       const body = zipped ? pipeline(response, createGunzip(), () => undefined) : response;
@@ -94,9 +112,10 @@ export class KubernetesApi {
     };
     const transport = url.protocol === 'https:' ? https : http;
     const { method = 'GET' } = options;
+    const agent = this.pool ?? base.agent;
     return new Promise(function attempt(resolve, reject) {
       let answered = false;
-      const request = transport.request(url, { ...base, method, headers, signal }, (response) => {
+      const request = transport.request(url, { ...base, agent, method, headers, signal }, (response) => {
         answered = true;
         resolve(response);
       });

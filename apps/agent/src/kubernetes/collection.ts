@@ -1,13 +1,16 @@
 import type { Readable } from 'node:stream';
-import type { KubernetesApi } from './api.js';
+import type { KubernetesApi, RequestOptions } from './api.js';
 import { type ApiResource, resourcePath } from './discovery.js';
-import { KubernetesError } from './errors.js';
+import { hasStatus, KubernetesError } from './errors.js';
 
 const PAGE_SIZE = 500;
 /** Ten times the largest object that etcd stores by default. */
 const MAX_LINE_CHARS = 16 * 2 ** 20;
 /** A watch that outlives its own timeout by this much has silently died. */
 const WATCH_GRACE_MS = 3000;
+const READ_TIMEOUT_MS = 5000;
+/** Asking for one name in one namespace costs the database one key, and the answer holds only a version. */
+const NO_OBJECT = { namespace: 'default', fieldSelector: 'metadata.name=candor-reads-the-version' };
 
 export interface KubernetesObject {
   apiVersion?: string;
@@ -44,14 +47,18 @@ interface WatchEvent {
 export class Collection {
   /** Null until a list succeeds, and whenever events may have been missed. */
   version: string | null = null;
+  /** When a watch last brought a change, by `performance.now()`. */
+  changedAt = -Infinity;
+  private readonly api: KubernetesApi;
   private readonly path: string;
   private readonly selectors: Pick<Selection, 'fieldSelector' | 'labelSelector'>;
 
   constructor(
-    private readonly api: KubernetesApi,
+    api: KubernetesApi,
     private readonly selection: Selection,
     private readonly sink: ObjectSink,
   ) {
+    this.api = api.withOwnSocket();
     this.path = resourcePath(selection.resource, selection.namespace);
     this.selectors = { fieldSelector: selection.fieldSelector, labelSelector: selection.labelSelector };
   }
@@ -82,19 +89,41 @@ export class Collection {
       timeoutSeconds,
     };
     const timeoutMs = timeoutSeconds * 1000 + WATCH_GRACE_MS;
-    await this.api.exchange(this.path, { query, timeoutMs, signal }, (body) =>
+    await this.api.exchange(this.path, { query, timeoutMs, signal, sameConnection: true }, (body) =>
       readLines(body, (line) => this.apply(line)),
     );
   }
 
-  /**
-   * Makes a consistent read, which only an API server that reaches its database can answer. A database
-   * restored from a backup is behind our version, and a watch from its future would stay silent.
-   */
-  async probe(timeoutMs: number, signal: AbortSignal): Promise<void> {
-    const seen = this.version;
-    const { metadata } = await this.api.json<Page>(this.path, { query: { limit: 1 }, timeoutMs, signal });
-    if (Number(metadata?.resourceVersion) < Number(seen)) this.version = null;
+  /** A consistent read on the last watch's connection. Only a server that reaches its database can answer. */
+  async currentVersion(signal: AbortSignal): Promise<number> {
+    const { resource, namespace } = this.selection;
+    const { fieldSelector } = NO_OBJECT;
+    try {
+      return await this.versionAt(
+        resourcePath(resource, namespace ?? NO_OBJECT.namespace),
+        { fieldSelector },
+        signal,
+      );
+    } catch (error) {
+      // A proxy may hide that namespace, and an extension's server may lack the selector.
+      if (hasStatus(error, 400, 403, 404)) return this.versionAt(this.path, { limit: 1 }, signal);
+      throw error;
+    }
+  }
+
+  disconnect(): void {
+    this.api.closeOwnSocket();
+  }
+
+  private async versionAt(
+    path: string,
+    query: RequestOptions['query'],
+    signal: AbortSignal,
+  ): Promise<number> {
+    // The last request's socket is free only after this turn of the event loop.
+    await new Promise(setImmediate);
+    const options = { query, timeoutMs: READ_TIMEOUT_MS, signal, sameConnection: true };
+    return Number((await this.api.json<Page>(path, options)).metadata?.resourceVersion || NaN);
   }
 
   private page(token: string | undefined, signal: AbortSignal): Promise<Page> {
@@ -128,6 +157,7 @@ export class Collection {
       this.version = null;
       throw new Error(`the watch of ${this.path} sent a line that is not an event`);
     }
+    if (type !== 'BOOKMARK') this.changedAt = performance.now();
     if (type === 'DELETED') this.sink.remove(this.typed(object));
     else if (type !== 'BOOKMARK') this.sink.upsert(this.typed(object));
     if (this.version !== null) this.version = object.metadata.resourceVersion ?? this.version;

@@ -14,6 +14,7 @@ export class Connection {
   readonly context: string;
   private config: KubeConfig;
   private readonly agent: http.Agent | null;
+  private readonly proxyEnv: NodeJS.ProcessEnv;
   private credentials: { options: Promise<https.RequestOptions>; readAt: number } | null = null;
   private refused = false;
 
@@ -25,7 +26,14 @@ export class Connection {
     const cluster = this.config.getCurrentCluster();
     this.server = cluster?.server ?? '';
     this.context = this.config.currentContext;
-    this.agent = cluster && createAgent(cluster, location.from === 'kubeconfig' ? env : {});
+    this.proxyEnv = location.from === 'kubeconfig' ? env : {};
+    this.agent = this.createPool();
+  }
+
+  /** Sockets apart from the shared ones. Null where each request opens a connection anyway. */
+  createPool(options: http.AgentOptions = {}): http.Agent | null {
+    const cluster = this.config.getCurrentCluster();
+    return cluster && createAgent(cluster, this.proxyEnv, options);
   }
 
   async requestOptions(): Promise<https.RequestOptions> {
@@ -39,6 +47,10 @@ export class Connection {
   /** After a 401 the file may hold a new token, and a plugin's cached one is of no more use. */
   noteRefused(): void {
     this.refused = true;
+  }
+
+  closeIdleSockets(): void {
+    for (const socket of Object.values(this.agent?.freeSockets ?? {}).flat()) socket?.destroy();
   }
 
   close(): void {
@@ -69,11 +81,15 @@ export class Connection {
 }
 
 /** The library's agents open a TLS connection for each request, so they serve only for SOCKS. */
-function createAgent({ server, proxyUrl }: Cluster, env: NodeJS.ProcessEnv): http.Agent | null {
+function createAgent(
+  { server, proxyUrl }: Cluster,
+  env: NodeJS.ProcessEnv,
+  limits: http.AgentOptions,
+): http.Agent | null {
   if (proxyUrl?.startsWith('socks')) return null;
   const { protocol, hostname } = new URL(server);
   const ambient = LOOPBACK.test(hostname) ? undefined : env;
   const proxyEnv = proxyUrl ? { HTTP_PROXY: proxyUrl, HTTPS_PROXY: proxyUrl } : ambient;
-  const options = { keepAlive: true, proxyEnv };
+  const options = { ...limits, keepAlive: true, proxyEnv };
   return protocol === 'https:' ? new https.Agent(options) : new http.Agent(options);
 }

@@ -13,7 +13,7 @@ const ROUNDS_BEFORE_RECHECK = 3;
 
 export type FeedState =
   | { is: 'starting' }
-  | { is: 'read'; provenAt: number }
+  | { is: 'read'; provenAt: number; certainAt: number }
   /** The cluster serves no such kind. */
   | { is: 'absent' }
   | { is: 'blind'; detail: string };
@@ -23,6 +23,9 @@ export interface FeedContext {
   discovery: Discovery;
   pollMs: number | undefined;
   roundMs: () => number;
+  roundsPerWatch: () => number;
+  inDoubt: () => boolean;
+  onDoubt: () => void;
   sinkFor: (kind: string, namespace: string | null) => ObjectSink;
   /** Whether another feed has been proven since then, which tells one broken kind from an outage. */
   provenSince: (at: number) => boolean;
@@ -37,7 +40,7 @@ export class Feed {
   problem: string | null = null;
   /** When the API server last said that it would not serve this. */
   refusedAt = -Infinity;
-  collection: Collection | null = null;
+  private collection: Collection | null = null;
   private refusedSince: number | null = null;
 
   constructor(
@@ -61,6 +64,17 @@ export class Feed {
     }
   }
 
+  /** Whether anything has changed since then, or is failing now. Leases are renewed even in an idle cluster. */
+  activeSince(at: number): boolean {
+    if (this.givenUp) return false;
+    return this.problem !== null || (this.kind !== 'Lease' && (this.collection?.changedAt ?? Infinity) > at);
+  }
+
+  /** Takes back the proofs that hold only if every API server reaches its database. */
+  keepOnlyCertainProof(): void {
+    if (this.state.is === 'read') this.state.provenAt = this.state.certainAt;
+  }
+
   private get givenUp(): boolean {
     return this.state.is === 'absent' || this.state.is === 'blind';
   }
@@ -74,15 +88,16 @@ export class Feed {
   }
 
   private async follow(resource: ApiResource, signal: AbortSignal): Promise<void> {
-    const { api, sinkFor, roundMs, pollMs } = this.context;
+    const { api, sinkFor, roundMs, roundsPerWatch, pollMs, inDoubt, onDoubt } = this.context;
     const { namespace } = this;
     const selection = { resource, namespace, fieldSelector: this.wanted.fieldSelector };
     this.collection = new Collection(api, selection, sinkFor(this.kind, namespace));
     await follow(this.collection, {
       signal,
       roundMs,
+      roundsPerWatch,
       pollMs,
-      onProof: (at) => this.noteProof(at),
+      proving: { inDoubt, onDoubt, onProof: (at, certain) => this.noteProof(at, certain) },
       onFailure: (error) => {
         this.noteFailure(error);
         // Start over from discovery: the kind may have moved to another version.
@@ -91,10 +106,12 @@ export class Feed {
     });
   }
 
-  private noteProof(provenAt: number): void {
+  private noteProof(provenAt: number, certain: boolean): void {
     this.problem = null;
     this.refusedSince = null;
-    if (this.state.is !== 'read') return this.become({ is: 'read', provenAt });
+    // Following starts with a list, so the first proof is certain.
+    if (this.state.is !== 'read') return this.become({ is: 'read', provenAt, certainAt: provenAt });
+    if (certain) this.state.certainAt = provenAt;
     this.state.provenAt = Math.max(this.state.provenAt, provenAt);
     this.context.onProof();
   }

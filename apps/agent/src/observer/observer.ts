@@ -10,14 +10,18 @@ import type { KubernetesApi } from '../kubernetes/api.js';
 import type { ObjectSink } from '../kubernetes/collection.js';
 import type { Discovery } from '../kubernetes/discovery.js';
 import { messageOf } from '../kubernetes/errors.js';
-import { PROBE_TIMEOUT_MS } from '../kubernetes/follow.js';
 import { identifyCluster, kubernetesVersion } from '../kubernetes/identity.js';
 import { FIRST_ROUND_MS, type Proof, type Source, type SourceIdentity } from '../source.js';
 import { Feed, type FeedContext } from './feed.js';
 import { wantedKinds } from './wanted-kinds.js';
 
 const DETAIL_LIMIT_CHARS = 500;
-const ROUNDS_PER_PROBE_PROOF = 2;
+const ROUNDS_IN_DOUBT = 6;
+const ROUNDS_PER_SHARED_SOCKET = 24;
+const ROUNDS_BEFORE_IDLE = 6;
+const ROUNDS_PER_IDLE_WATCH = 2;
+/** Shorter rounds come from a limit on staleness that leaves no time to lose a long watch. */
+const SHORTEST_IDLE_ROUND_MS = 2000;
 
 export interface ObserverOptions {
   api: KubernetesApi;
@@ -37,9 +41,10 @@ export class Observer implements Source {
   roundMs = FIRST_ROUND_MS;
   private readonly feeds: Feed[];
   private identity: SourceIdentity | null = null;
-  private probedAt = Infinity;
-  private probeProblem: string | null = null;
+  /** The last failed read, and through when the view was proven then. */
+  private doubt = { at: -Infinity, provenAt: -Infinity };
   private troubled = false;
+  private readonly startedAt = performance.now();
 
   constructor(private readonly options: ObserverOptions) {
     const { api, discovery, pollMs, namespaces, extraKinds } = options;
@@ -48,6 +53,9 @@ export class Observer implements Source {
       discovery,
       pollMs,
       roundMs: () => this.roundMs,
+      roundsPerWatch: () => (this.isIdle() ? ROUNDS_PER_IDLE_WATCH : 1),
+      inDoubt: () => this.inDoubt(),
+      onDoubt: () => this.noteDoubt(),
       sinkFor: (kind, namespace) => this.sinkFor(kind, namespace),
       provenSince: (at) => this.feeds.some(({ state }) => state.is === 'read' && state.provenAt > at),
       onProof: () => this.bell.ring(),
@@ -72,8 +80,7 @@ export class Observer implements Source {
       if (feed.state.is === 'read') readThrough = Math.min(readThrough, feed.state.provenAt);
       else refusedAt = Math.max(refusedAt, feed.refusedAt);
     }
-    const probeCovers = this.probedAt + ROUNDS_PER_PROBE_PROOF * Math.max(this.roundMs, FIRST_ROUND_MS);
-    const at = readThrough === Infinity ? refusedAt : Math.min(readThrough, probeCovers);
+    const at = readThrough === Infinity ? refusedAt : Math.max(readThrough, this.doubt.provenAt);
     const clusterTime = Math.floor(Date.now() - (performance.now() - at));
     return this.identity && { identity: this.identity, at, clusterTime };
   }
@@ -82,7 +89,25 @@ export class Observer implements Source {
     const failing = this.feeds.find(
       ({ state, problem }) => problem && ['starting', 'read'].includes(state.is),
     );
-    return failing?.problem ?? this.probeProblem;
+    return failing?.problem ?? null;
+  }
+
+  private inDoubt(): boolean {
+    return performance.now() - this.doubt.at < ROUNDS_IN_DOUBT * Math.max(this.roundMs, FIRST_ROUND_MS);
+  }
+
+  /** The proof so far stands: the feed whose read failed has held it back. */
+  private noteDoubt(): void {
+    if (!this.inDoubt()) this.options.logger.warn('An API server failed a read; listing the kinds at rest');
+    this.doubt = { at: performance.now(), provenAt: this.proof()?.at ?? -Infinity };
+    for (const feed of this.feeds) feed.keepOnlyCertainProof();
+  }
+
+  /** An idle cluster can wait longer for its proofs, and fewer watches pay for the read after each. */
+  private isIdle(): boolean {
+    if (this.roundMs < SHORTEST_IDLE_ROUND_MS || this.inDoubt()) return false;
+    const since = performance.now() - ROUNDS_BEFORE_IDLE * this.roundMs;
+    return this.startedAt < since && !this.feeds.some((feed) => feed.activeSince(since));
   }
 
   private async identify(signal: AbortSignal): Promise<SourceIdentity | null> {
@@ -103,23 +128,12 @@ export class Observer implements Source {
     return null;
   }
 
-  /** An API server cut off from its database still ends watches on time, so each round also makes a read. */
   private async supervise(signal: AbortSignal): Promise<void> {
-    while (!signal.aborted) {
-      const startedAt = performance.now();
-      const feed = this.feeds.find(({ state, problem }) => state.is === 'read' && problem === null);
-      try {
-        if (feed && !this.options.pollMs) {
-          this.probedAt = Math.min(this.probedAt, startedAt);
-          await feed.collection?.probe(PROBE_TIMEOUT_MS, signal);
-          this.probedAt = startedAt;
-        }
-        this.probeProblem = null;
-      } catch (error) {
-        this.probeProblem = messageOf(error);
-      }
-      if (!signal.aborted) this.logTrouble(this.problem());
-      await pause(Math.max(this.roundMs, FIRST_ROUND_MS) - (performance.now() - startedAt), signal);
+    for (let round = 1; !signal.aborted; round++) {
+      // Discovery needs no database, so a connection to a server that is cut off would hide a new kind for good.
+      if (round % ROUNDS_PER_SHARED_SOCKET === 0) this.options.api.connection.closeIdleSockets();
+      this.logTrouble(this.problem());
+      await pause(Math.max(this.roundMs, FIRST_ROUND_MS), signal);
     }
   }
 
