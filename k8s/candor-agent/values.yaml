@@ -14,6 +14,14 @@ token:
   key: token
   value: ''
 
+# Keys the hashes that tell which fields of a template changed. With no key, only changed images are named.
+hashKey:
+  # A Secret with 16 or more random characters under `key`. Give one if you use `helm template` or Argo CD.
+  existingSecret: ''
+  key: hash-key
+  # Without existingSecret: make a key, and keep it across `helm upgrade`.
+  generate: true
+
 # Observe only these, with a Role in each and nothing cluster-wide. The default is all namespaces.
 namespaces: []
 

@@ -146,6 +146,33 @@ describeWithCluster('the Helm charts', () => {
     expect(await permissionsIn('default')).toEqual([]);
   });
 
+  it('makes a hash key for the agent, and keeps it across an upgrade', async () => {
+    const release = ['keyed-agent', chartPath('candor-agent'), '--namespace', home.name];
+    const values = { ...AGENT, rbac: { create: false }, nodeSelector: { runs: 'nowhere' } };
+    const key = async () =>
+      atob(await home.kubectl(['get', 'secret/keyed-agent-hash-key', '-o', 'jsonpath={.data.hash-key}']));
+    await helm(['install', ...release], values);
+    const first = await key();
+    expect(first).toMatch(/^\w{48}$/);
+    await helm(['upgrade', ...release], { ...values, cluster: 'other' });
+    expect(await key()).toBe(first);
+  });
+
+  const fromSecret = (name: string, key: string) => ({ valueFrom: { secretKeyRef: { name, key } } });
+  it.each([
+    [{}, [fromSecret('candor-agent-hash-key', 'hash-key')], true],
+    [{ hashKey: null }, [fromSecret('candor-agent-hash-key', 'hash-key')], true],
+    [{ hashKey: { existingSecret: 'mine', key: 'k' } }, [fromSecret('mine', 'k')], false],
+    [{ hashKey: { generate: false } }, [], false],
+    [{ settings: { CANDOR_HASH_KEY: 'given' } }, [{ value: 'given' }], false],
+    [{ extraEnv: [{ name: 'CANDOR_HASH_KEY', value: 'given' }] }, [{ value: 'given' }], false],
+  ])('gives the agent at most one hash key with %j', async (values, wanted, generated) => {
+    const { objects } = await renderChart('candor-agent', home.name, { ...AGENT, ...values });
+    const [{ env }] = objects.find(({ kind }) => kind === 'Deployment').spec.template.spec.containers;
+    expect(env.filter(({ name }) => name === 'CANDOR_HASH_KEY')).toMatchObject(wanted);
+    expect(objects.some(({ metadata }) => metadata.name === 'candor-agent-hash-key')).toBe(generated);
+  });
+
   it('passes settings that the server accepts, with numbers in full', async () => {
     const settings = { CANDOR_STALE_AFTER: '45s', CANDOR_MAX_BODY_BYTES: 33_554_432 };
     const { objects } = await renderChart('candor', home.name, { ...SERVER, settings });

@@ -27,6 +27,8 @@ export interface AgentSettings {
   extraKinds?: string[];
   pollMs?: number;
   clusterUid?: string;
+  /** Without it, only the images among a template's fields are hashed. A recording never uses it. */
+  hashKey?: string;
   apply?: boolean;
   diagnostics: boolean;
   health?: { host: string; port: number };
@@ -85,7 +87,7 @@ const loadConnection = () => import('./kubernetes/connection.js');
 let connectionModule: ReturnType<typeof loadConnection> | undefined;
 
 async function open(settings: AgentSettings, { env, logger }: AgentServices): Promise<Opened> {
-  const { input, namespaces, extraKinds = [], pollMs, clusterUid } = settings;
+  const { input, namespaces, extraKinds = [], pollMs, clusterUid, hashKey } = settings;
   if (input.from === 'file') {
     const source = new Player(readRecording(input.file), namespaces);
     logger.info({ file: input.file }, 'Playing a recording');
@@ -94,7 +96,16 @@ async function open(settings: AgentSettings, { env, logger }: AgentServices): Pr
   const { Connection } = await (connectionModule ??= loadConnection());
   const api = new KubernetesApi(new Connection(input, env));
   const discovery = new Discovery(api);
-  const source = new Observer({ api, discovery, namespaces, extraKinds, pollMs, clusterUid, logger });
+  const source = new Observer({
+    api,
+    discovery,
+    namespaces,
+    extraKinds,
+    pollMs,
+    clusterUid,
+    hashKey,
+    logger,
+  });
   const { context, server } = api.connection;
   logger.info({ context, server, namespaces: namespaces ?? 'all' }, 'Observing a cluster');
   return { source, access: { kubernetes: api, discovery } };

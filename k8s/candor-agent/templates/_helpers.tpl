@@ -24,6 +24,23 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}
 
 {{/*
+Where the hash key is, as JSON: `secret`, `key` and `generated`. It is empty when there is none, or when `settings` or
+`extraEnv` give it. The defaults are repeated here, since `helm upgrade --reuse-values` can leave `hashKey` out.
+*/}}
+{{- define "agent.hashKey" -}}
+{{- $values := .Values.hashKey | default dict }}
+{{- $key := $values.key | default "hash-key" }}
+{{- $given := hasKey .Values.settings "CANDOR_HASH_KEY" }}
+{{- range .Values.extraEnv }}{{ $given = or $given (eq .name "CANDOR_HASH_KEY") }}{{ end }}
+{{- if $given }}{}
+{{- else if $values.existingSecret }}{{ dict "secret" $values.existingSecret "key" $key | toJson }}
+{{- else if dig "generate" true $values }}
+{{- dict "secret" (print (include "agent.name" .) "-hash-key") "key" $key "generated" true | toJson }}
+{{- else }}{}
+{{- end }}
+{{- end }}
+
+{{/*
 Grants `rules` for one `purpose`: by a Role in each of `namespaces`, or cluster-wide when there are none.
 Names hold the release's namespace, so that two agents in one cluster do not collide.
 */}}

@@ -57,6 +57,13 @@ spec:
                 secretKeyRef:
                   name: {{ .Values.token.existingSecret | default (include "agent.name" .) | quote }}
                   key: {{ .Values.token.key | quote }}
+            {{- with include "agent.hashKey" . | fromJson }}
+            - name: CANDOR_HASH_KEY
+              valueFrom:
+                secretKeyRef:
+                  name: {{ quote .secret }}
+                  key: {{ quote .key }}
+            {{- end }}
             {{- range $name, $value := mergeOverwrite $settings .Values.settings }}
             {{- /* Through JSON, since Helm would otherwise write a large number as 1e+06. */}}
             {{- with ternary $value (toJson $value) (kindIs "string" $value) }}

@@ -5,9 +5,9 @@ import { ClusterView } from './cluster-view.js';
 const NOTHING = { deployments: [], pods: [], removed: [] };
 
 /** A view that has reported a recorded scenario, with ways to change its objects. */
-function watching(scenario = 'healthy') {
+function watching(scenario = 'healthy', hashKey?: string) {
   const { objects, at } = readDump(scenario);
-  const view = new ClusterView();
+  const view = new ClusterView({ hashKey });
   for (const object of objects) view.upsert(object);
   const [first] = [...view.snapshot(at)];
   const find = (kind: string) => objects.find((object) => object.kind === kind);
@@ -199,7 +199,7 @@ describe('attribution', () => {
 
 describe('templates', () => {
   it('change with an environment value, which is named and not shown, and come back on a rollback', () => {
-    const { first, edit } = watching();
+    const { first, edit } = watching('healthy', 'a key');
     const [before] = first.resources;
     const setEnv = (env) =>
       edit('Deployment', ({ spec }) => (spec.template.spec.containers[0].env = env)).deployments[0]
@@ -212,6 +212,30 @@ describe('templates', () => {
     });
     expect(JSON.stringify(changed)).not.toContain('hunter2');
     expect(setEnv(undefined)).toEqual(before);
+  });
+
+  it('hash only their images without a key, and have one whole hash under any key', () => {
+    const [none, one, other] = [undefined, 'a key', 'another'].map(
+      (key) => watching('healthy', key).first.resources[0],
+    );
+    // These two are in users' logs, so they must never change.
+    expect(none.fieldHashes).toEqual({ 'containers.app.image': 'zYDt' });
+    expect([none, one, other].map(({ templateHash }) => templateHash)).toEqual(Array(3).fill('Rx9BUHbT4vLL'));
+    const shared = Object.keys(one.fieldHashes).filter(
+      (field) => one.fieldHashes[field] === other.fieldHashes[field],
+    );
+    expect(shared).toEqual(['containers.app.image']);
+  });
+
+  it('hash one value differently in each workload, and no field of a custom kind without a key', () => {
+    const hashesOf = (name: string, key?: string) => {
+      const { add, object } = watching('healthy', key);
+      const bucket = object('example.com/v1', 'Bucket', name, { spec: { images: ['private'] } });
+      return add(bucket).deployments[0].resources[0].fieldHashes;
+    };
+    expect(hashesOf('mine', 'a key')).toEqual(hashesOf('mine', 'a key'));
+    expect(hashesOf('mine', 'a key')).not.toEqual(hashesOf('yours', 'a key'));
+    expect(hashesOf('mine')).toEqual({});
   });
 
   it("take a DaemonSet's key from its ControllerRevision, so that a rollback finds its old pods", () => {

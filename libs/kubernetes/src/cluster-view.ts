@@ -4,6 +4,7 @@ import type { SupportObservation } from '#domain/observations/resource';
 import type { Instant } from '#domain/time';
 
 import type { Entry } from './projection/entries.js';
+import { FieldKey } from './projection/field-hashes.js';
 import { cleanDetail, type Fields } from './projection/fields.js';
 import { identify } from './projection/identity.js';
 import { project, type ProjectionOptions } from './projection/project.js';
@@ -17,6 +18,8 @@ export type { Changes };
 export interface ViewOptions {
   /** For a dump: the kinds of which it holds no object. */
   notInInput?: string[];
+  /** Keys the hashes of template fields. Without it only images are hashed. */
+  hashKey?: string;
 }
 
 /** These bear on pods in every namespace, wherever they are kept. */
@@ -36,9 +39,10 @@ export class ClusterView {
   private readonly notInInput: BlindSpot[];
   private unlisted: Coverage['unlisted'] = [];
 
-  constructor({ notInInput }: ViewOptions = {}) {
+  constructor({ notInInput, hashKey }: ViewOptions = {}) {
     const counted = notInInput?.includes('Pod') ?? false;
-    this.options = { dump: notInInput !== undefined, counted, customKinds: this.customKinds };
+    const fieldKey = hashKey === undefined ? undefined : new FieldKey(hashKey);
+    this.options = { dump: notInInput !== undefined, counted, customKinds: this.customKinds, fieldKey };
     this.notInInput = (notInInput ?? []).map((kind) => ({ kind, cause: 'NOT_IN_INPUT' }));
     this.reporter = new Reporter(
       this.indexes,

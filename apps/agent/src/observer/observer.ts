@@ -30,12 +30,13 @@ export interface ObserverOptions {
   extraKinds: string[];
   pollMs: number | undefined;
   clusterUid: string | undefined;
+  hashKey: string | undefined;
   logger: Logger;
 }
 
 /** Keeps a view of a live cluster, and knows through when it is proven current. */
 export class Observer implements Source {
-  readonly view = new ClusterView();
+  readonly view: ClusterView;
   readonly bell = new Bell();
   coverage: Coverage;
   roundMs = FIRST_ROUND_MS;
@@ -47,7 +48,8 @@ export class Observer implements Source {
   private readonly startedAt = performance.now();
 
   constructor(private readonly options: ObserverOptions) {
-    const { api, discovery, pollMs, namespaces, extraKinds } = options;
+    const { api, discovery, pollMs, namespaces, extraKinds, hashKey } = options;
+    this.view = new ClusterView({ hashKey });
     const context: FeedContext = {
       api,
       discovery,

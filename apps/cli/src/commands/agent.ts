@@ -109,6 +109,7 @@ function lookupIn(command: Command): Lookup {
 async function readSettings(lookup: Lookup): Promise<AgentSettings> {
   const cluster = textSetting(...lookup('cluster'));
   if (!cluster) throw usageError('name the cluster with --cluster or CANDOR_CLUSTER');
+  const { readHashKey } = await import('#agent/observer/hash-key');
   const port = integerSetting(...lookup('health-port'), -1, { max: 65_535 });
   const settings: AgentSettings = {
     cluster: parseClusterName(cluster, lookup('cluster')[1]),
@@ -116,6 +117,7 @@ async function readSettings(lookup: Lookup): Promise<AgentSettings> {
     extraKinds: listSetting(...lookup('kind')),
     pollMs: durationSetting(...lookup('poll'), 0, { min: SHORTEST_POLL_MS, max: HOUR_MS }) || undefined,
     clusterUid: textSetting(...lookup('cluster-uid')),
+    hashKey: readHashKey(process.env),
     apply: booleanSetting(...lookup('apply')),
     diagnostics: booleanSetting(...lookup('diagnostics'), true),
     health: port < 0 ? undefined : { host: textSetting(...lookup('health-host')) ?? '127.0.0.1', port },

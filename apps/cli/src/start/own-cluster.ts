@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { ClusterLocation } from '#agent/kubernetes/locate';
 import { CandorApiError } from '#sdk/errors';
 import type { StartOptions } from '../commands/start.js';
@@ -39,11 +40,14 @@ export async function observeOwnCluster(
   signal: AbortSignal,
 ): Promise<void> {
   const name = clusterNameOf(own.context);
+  const { readHashKey } = await import('#agent/observer/hash-key');
+  // A key that lasts for this run names every change that is made during it.
+  const hashKey = readHashKey(process.env) ?? randomUUID();
   for (let count = 1; ; count++) {
     const cluster = count === 1 ? name : `${name}-${count}`;
     try {
       return await server.runAgent(
-        { cluster, input: own.location, namespaces: null, diagnostics: true },
+        { cluster, input: own.location, namespaces: null, diagnostics: true, hashKey },
         signal,
       );
     } catch (error) {

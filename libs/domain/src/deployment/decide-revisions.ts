@@ -2,9 +2,10 @@ import type { WorkloadObservation } from '../observations/resource.js';
 import type { Deadlines } from '../runtime/deadlines.js';
 import { SECOND_MS, type Instant } from '../time.js';
 import { bindingOf, matchWorkload, mayBind } from './binding.js';
-import type { RevisionBound, RevisionDiscovered, RevisionFact, TemplateChange } from './facts.js';
+import type { RevisionBound, RevisionDiscovered, RevisionFact } from './facts.js';
 import { isDeclaredAndUnderWay, type Revision } from './revision.js';
 import { desiredOf, workloadsOf, type DeploymentState } from './state.js';
+import { changeOf, imagesOf } from './template-change.js';
 import { boundWorkload, isAccountedFor, namesake, sameTemplate } from './workloads.js';
 
 /** One `helm upgrade` changes its workloads one by one, and that is still one revision. */
@@ -156,23 +157,4 @@ function hasNewSource(
   return (
     source !== undefined && source !== desired?.source && source !== namesake(known, workload)?.declaredSource
   );
-}
-
-const imagesOf = (workloads: WorkloadObservation[]): string[] => [
-  ...new Set(workloads.flatMap(({ images }) => images)),
-];
-
-function changeOf(known: WorkloadObservation[], changed: WorkloadObservation[]): TemplateChange {
-  const fields = changed.flatMap((workload) => {
-    const [before, after] = [namesake(known, workload)?.fieldHashes, workload.fieldHashes];
-    return before
-      ? Object.keys({ ...before, ...after }).filter((field) => before[field] !== after[field])
-      : [];
-  });
-  const manager = changed.find((workload) => workload.manager !== undefined)?.manager;
-  return {
-    images: imagesOf(changed),
-    fields: [...new Set(fields)].sort(),
-    ...(manager !== undefined && { manager }),
-  };
 }

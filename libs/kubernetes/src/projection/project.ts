@@ -1,5 +1,6 @@
 import { rolloutFacts } from './argo-rollout.js';
 import type { Entry, Identity } from './entries.js';
+import type { FieldKey } from './field-hashes.js';
 import { cleanDetail, type Fields, isFields, text } from './fields.js';
 import { groupOf, kindOf } from './identity.js';
 import { projectPod } from './pods.js';
@@ -21,6 +22,7 @@ export interface ProjectionOptions {
   counted: boolean;
   /** The custom kinds seen so far. Their pods belong to them, and a pod of any other unknown owner stands alone. */
   customKinds: ReadonlySet<string>;
+  fieldKey?: FieldKey;
 }
 
 type Projector = (source: Source, options: ProjectionOptions) => Entry | undefined;
@@ -66,8 +68,8 @@ function ownerUid(source: Source, kinds: string[]): string | undefined {
 
 const replicated =
   (factsOf: (source: Source) => ReplicaFacts): Projector =>
-  (source, { counted }) =>
-    workloads.projectReplicated(source, factsOf(source), counted);
+  (source, { counted, fieldKey }) =>
+    workloads.projectReplicated(source, factsOf(source), counted, fieldKey);
 
 const partOf =
   (owners: string[], asPart: (source: Source, ownerUid: string) => Entry, alone?: Projector): Projector =>
@@ -84,10 +86,13 @@ const pod: Projector = (source, { customKinds }) => {
   return { ...projectPod(source, undefined), unknownOwner: { kind, uid } };
 };
 
-const other: Projector = (source) =>
+const job: Projector = (source, { fieldKey }) => workloads.projectJob(source, fieldKey);
+const cronJob: Projector = (source, { fieldKey }) => workloads.projectCronJob(source, fieldKey);
+
+const other: Projector = (source, { fieldKey }) =>
   INERT_KINDS.has(source.identity.kind)
     ? supports.projectInert(source)
-    : workloads.projectCustom(source, `${text(source.object, 'kind')}.${groupOf(source.object)}`);
+    : workloads.projectCustom(source, `${text(source.object, 'kind')}.${groupOf(source.object)}`, fieldKey);
 
 const PROJECTORS = new Map<string, Projector>([
   ['Deployment', replicated(deploymentFacts)],
@@ -99,8 +104,8 @@ const PROJECTORS = new Map<string, Projector>([
     partOf(['Deployment', 'Rollout'], workloads.projectOwnedReplicaSet, replicated(replicaSetFacts)),
   ],
   ['ControllerRevision', partOf(['DaemonSet'], workloads.projectRevision)],
-  ['CronJob', workloads.projectCronJob],
-  ['Job', partOf(['CronJob'], workloads.projectOwnedJob, workloads.projectJob)],
+  ['CronJob', cronJob],
+  ['Job', partOf(['CronJob'], workloads.projectOwnedJob, job)],
   ['Pod', pod],
   ['Service', supports.projectService],
   ['EndpointSlice', supports.projectSlice],

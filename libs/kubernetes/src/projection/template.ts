@@ -1,9 +1,7 @@
 import { hash } from 'node:crypto';
-import { child, children, cleanName, type Fields, isFields, text } from './fields.js';
+import { child, children, type Fields, isFields, text } from './fields.js';
 
 const DIGEST_CHARS = 12;
-/** Too short to confirm a guess at a secret value, and long enough to notice nearly every change. */
-const FIELD_DIGEST_CHARS = 4;
 
 export const digest = (content: string): string => hash('sha1', content, 'base64url').slice(0, DIGEST_CHARS);
 
@@ -56,12 +54,6 @@ export function podTemplateFields(template: Fields): TemplateFields {
 }
 
 export const templateHashOf = (fields: TemplateFields): string => digest(fields.join('\n'));
-
-export function fieldHashesOf(fields: TemplateFields): Record<string, string> {
-  return Object.fromEntries(
-    fields.map(([name, value]) => [cleanName(name), digest(value).slice(0, FIELD_DIGEST_CHARS)]),
-  );
-}
 
 export function imagesOf(podSpec: Fields): string[] {
   const containers = [...children(podSpec, 'containers'), ...children(podSpec, 'initContainers')];

@@ -1,13 +1,13 @@
 import type { Control, WorkloadObservation } from '#domain/observations/resource';
 import { customReadiness } from './custom-kinds.js';
 import { ONLY_TEMPLATE, type PartEntry, type WorkloadEntry } from './entries.js';
+import { fieldHashesOf, type FieldKey } from './field-hashes.js';
 import { child, defined, type Fields, flag, integer, latest, text } from './fields.js';
 import type { ReplicaFacts } from './replica-controls.js';
 import { jobControl, lacksPods, scheduleControl } from './run-controls.js';
 import { declarationsOf, placementOf, type Source } from './source.js';
 import {
   claimsOf,
-  fieldHashesOf,
   fieldsOf,
   imagesOf,
   labelPairs,
@@ -21,6 +21,7 @@ function workloadEntry(
   fields: TemplateFields,
   podSpec: Fields,
   control: Control,
+  key?: FieldKey,
 ): WorkloadEntry {
   const { uid, kind, name } = source.identity;
   const observation: WorkloadObservation = defined({
@@ -31,7 +32,7 @@ function workloadEntry(
     createdAt: source.createdAt,
     generation: source.generation,
     templateHash: templateHashOf(fields),
-    fieldHashes: fieldHashesOf(fields),
+    fieldHashes: fieldHashesOf(fields, source.identity, control, key),
     templateKey: ONLY_TEMPLATE,
     images: imagesOf(podSpec),
     ...declarationsOf(source),
@@ -47,14 +48,19 @@ function workloadEntry(
 }
 
 /** `counted` is for where no pods can be seen. Elsewhere the counts are left out, as they change with every pod. */
-export function projectReplicated(source: Source, facts: ReplicaFacts, counted: boolean): WorkloadEntry {
+export function projectReplicated(
+  source: Source,
+  facts: ReplicaFacts,
+  counted: boolean,
+  key?: FieldKey,
+): WorkloadEntry {
   const { control, counts, serial, progressOf } = facts;
   if (counted) Object.assign(control, { counts, unfinished: flag(control.unfinished ?? facts.denied) });
   const template = child(source.spec, 'template');
   const fields = podTemplateFields(template);
   // A Rollout may borrow its template from a Deployment, and then shows a change only by its pods' hash.
   if (source.spec.workloadRef) fields.push(['workloadRef', text(source.status, 'currentPodHash') ?? '']);
-  const entry = workloadEntry(source, fields, child(template, 'spec'), defined(control));
+  const entry = workloadEntry(source, fields, child(template, 'spec'), defined(control), key);
   const { observation } = entry;
   observation.templateKey = facts.templateKey;
   if (source.dump) observation.changedAt = latest(observation.changedAt, facts.progressAt);
@@ -69,16 +75,22 @@ export function projectReplicated(source: Source, facts: ReplicaFacts, counted: 
   };
 }
 
-export function projectJob(source: Source): WorkloadEntry {
+export function projectJob(source: Source, key?: FieldKey): WorkloadEntry {
   const template = child(source.spec, 'template');
   const control = jobControl(source);
-  const entry = workloadEntry(source, podTemplateFields(template), child(template, 'spec'), control);
+  const entry = workloadEntry(source, podTemplateFields(template), child(template, 'spec'), control, key);
   return { ...entry, short: flag(lacksPods(source, control)) };
 }
 
-export function projectCronJob(source: Source): WorkloadEntry {
+export function projectCronJob(source: Source, key?: FieldKey): WorkloadEntry {
   const template = child(source.spec, 'jobTemplate', 'spec', 'template');
-  return workloadEntry(source, podTemplateFields(template), child(template, 'spec'), scheduleControl(source));
+  return workloadEntry(
+    source,
+    podTemplateFields(template),
+    child(template, 'spec'),
+    scheduleControl(source),
+    key,
+  );
 }
 
 /** The cluster fills in much of a pod's spec as it goes, and its owner can change only the images. */
@@ -90,9 +102,9 @@ export function projectBarePod(source: Source, finite: boolean): WorkloadEntry {
 
 const SCALING_FIELDS = ['replicas', 'instances', 'suspend', 'paused'];
 
-export function projectCustom(source: Source, kindAndGroup: string): WorkloadEntry {
+export function projectCustom(source: Source, kindAndGroup: string, key?: FieldKey): WorkloadEntry {
   const control = { type: 'reported', readiness: customReadiness(source, kindAndGroup) } as const;
-  return workloadEntry(source, fieldsOf(source.spec, '', SCALING_FIELDS), {}, control);
+  return workloadEntry(source, fieldsOf(source.spec, '', SCALING_FIELDS), {}, control, key);
 }
 
 export function projectOwnedReplicaSet(source: Source, ownerUid: string): PartEntry {
