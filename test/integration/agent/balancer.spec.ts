@@ -54,7 +54,10 @@ describe('the agent, behind a balancer with an API server that is cut off from i
 
   scenario("distrusts one kind's watch when another kind's read meets that server", async (rig) => {
     await watching(rig);
-    cutOff(rig, (request) => watchesPods(request) || (request.plural === 'jobs' && !!isRead(request)));
+    let reads = 0;
+    const isNextReadOfJobs = (request: FakeRequest) =>
+      request.plural === 'jobs' && !!isRead(request) && ++reads === 1;
+    cutOff(rig, (request) => watchesPods(request) || isNextReadOfJobs(request));
     await expectCrashFound(rig);
   });
 
