@@ -37,7 +37,7 @@ module.exports = {
       dynamic: false,
       dependencyTypesNot: ['type-only'],
     }),
-    forbid('no cycles', '', { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
+    forbid('no cycles', '', { circular: true }),
     forbid('every import resolves', '', { couldNotResolve: true }),
   ],
   options: {

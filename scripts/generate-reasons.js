@@ -1,7 +1,7 @@
 // Writes docs/reasons.md from the message catalogue in dist/. With --check, fails if the page is out of date.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { format } from 'prettier';
-import { REASONS } from '#domain/messages/advise';
+import { REASONS } from '#domain/messages/reasons';
 import { PHASE_ENTRIES } from '#domain/messages/phases';
 import { DEADLINE_NAMES, deadlineAnnotation, DEFAULT_DEADLINES, isCount } from '#domain/runtime/deadlines';
 import { formatDuration } from '#domain/time';
@@ -88,7 +88,7 @@ ${table(['Name', 'Default', 'What it limits', 'Annotation'], DEADLINE_NAMES.map(
 
 ## Reasons
 
-${[...REASONS].map(reasonSection).join('\n\n')}
+${Object.entries(REASONS).map(reasonSection).join('\n\n')}
 `,
   { parser: 'markdown' },
 );

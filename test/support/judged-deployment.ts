@@ -1,6 +1,7 @@
 import type { DeploymentReport, PodReport } from '#domain/observations/report';
 import { DEFAULT_DEADLINES } from '#domain/runtime/deadlines';
-import { judgeRuntime, type RuntimeVerdict } from '#domain/runtime/judge';
+import { judgeRuntime } from '#domain/runtime/judge';
+import type { RuntimeVerdict } from '#domain/runtime/verdict';
 import * as state from '#domain/runtime/runtime';
 
 const throughJson = <T>(value: T): T => JSON.parse(JSON.stringify(value));
@@ -47,7 +48,7 @@ export class JudgedDeployment {
       state.observeResource(runtime, resource, sighting());
     }
     if (report.resources) {
-      for (const uid of known.keys()) state.removeResource(runtime, uid, sighting());
+      for (const uid of known.keys()) state.removeResource(runtime, uid);
       state.setBlindSpots(runtime, report.blindSpots ?? [], sighting());
     }
     for (const pod of report.pods ?? []) state.observePod(runtime, pod, sighting());
@@ -81,11 +82,19 @@ export class JudgedDeployment {
       const pods = [...this.runtime.pods.values()].reverse();
       this.runtime = state.restoreRuntime(throughJson(state.saveRuntime(this.runtime)), throughJson(pods));
     }
-    this.verdicts.push({
-      ...judgeRuntime(this.runtime, { now: this.now, deadlines: DEFAULT_DEADLINES }),
-      at: this.now,
+    const before = this.snapshot();
+    const { verdict, remembered } = judgeRuntime(this.runtime, {
+      now: this.now,
+      deadlines: DEFAULT_DEADLINES,
     });
+    if (this.snapshot() !== before) throw new Error('A rule changed the runtime that it judged');
+    state.remember(this.runtime, remembered);
+    this.verdicts.push({ ...verdict, at: this.now });
     return this;
+  }
+
+  private snapshot() {
+    return JSON.stringify([state.saveRuntime(this.runtime), [...this.runtime.pods.values()]]);
   }
 }
 

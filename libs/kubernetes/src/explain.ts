@@ -1,16 +1,28 @@
+import { composeStatus } from '#domain/deployment/compose-status';
+import { decideReport } from '#domain/deployment/decide-report';
+import { fold } from '#domain/deployment/fold';
+import { judgeDeployment } from '#domain/deployment/judge-deployment';
+import { emptyDeployment } from '#domain/deployment/state';
 import { deploymentId } from '#domain/identifiers';
-import { advise } from '#domain/messages/advise';
 import type { DeploymentReport } from '#domain/observations/report';
 import type { SupportObservation, WorkloadObservation } from '#domain/observations/resource';
 import { DEFAULT_DEADLINES } from '#domain/runtime/deadlines';
-import { judgeRuntime } from '#domain/runtime/judge';
-import { emptyRuntime, observePod, observeResource, setBlindSpots } from '#domain/runtime/runtime';
 import type { Status } from '#domain/status/status';
 import type { Instant } from '#domain/time';
 import type { ClusterView } from './cluster-view.js';
 import { viewOfDump } from './dump.js';
 import { ONLY_TEMPLATE, scoped } from './projection/entries.js';
 import { usableName, withKindSuffix } from './view/naming.js';
+
+/** The envelope of an event that is in no log. */
+const UNLOGGED = {
+  id: '',
+  stream: '',
+  position: '',
+  actor: { kind: 'AGENT', name: 'explain' },
+  correlationId: '',
+  endsDecision: false,
+} as const;
 
 /** Judges saved objects as the server would judge a first snapshot of them, taken at `at`. */
 export function explainObjects(objects: readonly object[], at: Instant, cluster = 'local'): Status[] {
@@ -44,52 +56,26 @@ function asWorkload({ role, readiness, ...identity }: SupportObservation): Workl
   return { ...identity, role: 'workload', generation: 0, ...template, control };
 }
 
+/** Decides, folds and judges as the server does. Only what a dump cannot know is then replaced. */
 function judgeReport(report: DeploymentReport, at: Instant, cluster: string): Status {
-  const { namespace, name, resources, pods = [], blindSpots = [] } = report;
-  const runtime = emptyRuntime();
-  const sighting = { eventId: '', at, snapshot: true };
-  for (const resource of resources) observeResource(runtime, resource, sighting);
-  for (const pod of pods) observePod(runtime, pod, sighting);
-  setBlindSpots(runtime, blindSpots, sighting);
-
-  const {
-    serving,
-    failsAt,
-    rawText,
-    timedOut,
-    nextDeadline: _next,
-    provenance: _events,
-    ...verdict
-  } = judgeRuntime(runtime, {
-    now: at,
-    deadlines: DEFAULT_DEADLINES,
-  });
-  const { expectedEvidence, ...advice } = advise({ ...verdict, timedOut, blindSpots });
-  const workloads = resources.filter((resource) => resource.role === 'workload');
-  const [first] = workloads;
+  const state = emptyDeployment(deploymentId({ cluster, namespace: report.namespace, name: report.name }));
+  const context = { epoch: 1, sequence: 1, snapshot: true, now: at, deadlines: DEFAULT_DEADLINES };
+  for (const fact of decideReport(state, report, context)) {
+    fold(state, { ...fact, ...UNLOGGED, version: state.version + 1, recordedAt: at, occurredAt: at });
+  }
+  const judgement = judgeDeployment(state, at);
+  if (!judgement) throw new Error(`${state.id} has no workload`);
+  const { workloads, verdict } = judgement.evidence;
+  const status = composeStatus(state, judgement.finding, judgement.evidence);
   // A dump has no history, so it numbers only the template that is wanted, and one before it that still serves.
+  const serving = verdict?.serving;
   const servesOld = workloads.some(
     ({ uid, templateKey }) => uid === serving?.workloadUid && templateKey !== serving.templateKey,
   );
   return {
-    id: deploymentId({ cluster, namespace, name }),
-    stack: first?.stack ?? [cluster, namespace, first?.release].filter(Boolean).join('/'),
-    kind: first?.kind ?? null,
-    ...verdict,
-    ...advice,
-    since: at,
-    lastKnownPhase: null,
+    ...status,
     desiredRevision: servesOld ? 2 : 1,
     servingRevision: serving ? 1 : null,
-    unaccountedChange: null,
-    logUrl: null,
-    repairSuspended: false,
-    removed: false,
-    observed: true,
-    needsCluster: true,
-    validUntil: null,
-    operator: { ...NO_WORK, expectedEvidence, deadline: failsAt, rawText, provenance: [] },
+    operator: { ...status.operator, correlationId: null, provenance: [] },
   };
 }
-
-const NO_WORK = { attempt: null, leaseHolder: null, leaseExpiresAt: null, correlationId: null };

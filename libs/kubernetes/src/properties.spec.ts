@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { REASONS } from '#domain/messages/advise';
+import { REASONS } from '#domain/messages/reasons';
 import { parseDeploymentReports } from '#host/observation-schemas';
 import { EXPECTED, readDump } from '../../../test/support/recordings.js';
 import { ClusterView } from './cluster-view.js';
@@ -56,7 +56,7 @@ describe('user text', () => {
           }
           for (const status of explainObjects(objects, at + laterMs)) {
             expect(userText(status).toLowerCase()).not.toContain(MARK.toLowerCase());
-            expect(status.reason === null || REASONS.has(status.reason)).toBe(true);
+            expect(status.reason === null || status.reason in REASONS).toBe(true);
           }
         },
       ),

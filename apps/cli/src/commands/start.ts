@@ -1,12 +1,7 @@
 import type { Command } from 'commander';
 import { textArgument } from '../shell/arguments.js';
 import { addExamples } from '../shell/help.js';
-
-export interface StartOptions {
-  demo?: boolean;
-  kubeconfig?: string;
-  context?: string;
-}
+import type { StartOptions } from '../start/options.js';
 
 export function register(program: Command): void {
   const command = program

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { ClusterLocation } from '#agent/kubernetes/locate';
 import { CandorApiError } from '#sdk/errors';
-import type { StartOptions } from '../commands/start.js';
+import type { StartOptions } from './options.js';
 import { note } from '../output/print.js';
 import { usageError } from '../shell/failure.js';
 import type { LocalServer } from './local-server.js';

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { basename, join, relative } from 'node:path';
 import { textSetting } from '#host/settings-readers';
 import { VERSION } from '#host/version';
-import type { StartOptions } from '../commands/start.js';
+import type { StartOptions } from './options.js';
 import { paint } from '../output/colour.js';
 import { note, oneLine, outliveClosedOutput, print } from '../output/print.js';
 import { serve } from '../server/serve.js';

@@ -1,6 +1,7 @@
 import { type Cause, type Changes, cutHistoryBack, type Row } from '#database/read-models/rows';
 import type { ProjectedDeployment, StateDocument } from '#database/read-models/saved-states';
-import { type Effects, evolve } from '#domain/deployment/evolve';
+import type { Effects } from '#domain/deployment/effects';
+import { evolve } from '#domain/deployment/evolve';
 import {
   applyTarget,
   nextDeadlines,

@@ -1,5 +1,5 @@
 import type { Scopes } from '#domain/access/principal';
-import type { TrackedPod } from '#domain/runtime/runtime';
+import type { TrackedPod } from '#domain/runtime/tracked-pod';
 import type { Horizon } from '#domain/status/freshness';
 import type { PodPhase } from '#domain/status/vocabulary';
 import type { Sql } from '../database.js';

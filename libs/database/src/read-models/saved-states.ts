@@ -2,7 +2,7 @@ import type { Revision } from '#domain/deployment/revision';
 import { type DeploymentState, restoreDeployment, type SavedDeployment } from '#domain/deployment/state';
 import type { Position } from '#domain/events/envelope';
 import { RULES_VERSION } from '#domain/status/rules-version';
-import type { TrackedPod } from '#domain/runtime/runtime';
+import type { TrackedPod } from '#domain/runtime/tracked-pod';
 import type { Status } from '#domain/status/status';
 import type { Sql } from '../database.js';
 import { Parameters, underPrefix } from '../parameters.js';

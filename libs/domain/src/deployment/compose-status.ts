@@ -1,7 +1,7 @@
 import { splitDeploymentId } from '../identifiers.js';
 import { advise } from '../messages/advise.js';
 import type { WorkloadObservation } from '../observations/resource.js';
-import type { RuntimeVerdict } from '../runtime/judge.js';
+import type { RuntimeVerdict } from '../runtime/verdict.js';
 import { blindSpotsOf } from '../runtime/runtime.js';
 import type { Status } from '../status/status.js';
 import type { Health } from '../status/vocabulary.js';

@@ -1,7 +1,8 @@
 import type { Fact, RecordedEvent } from '../events/envelope.js';
 import type { WorkloadObservation } from '../observations/resource.js';
 import { DEFAULT_DEADLINES } from '../runtime/deadlines.js';
-import { beginRevision, type Sighting } from '../runtime/runtime.js';
+import { beginRevision } from '../runtime/runtime.js';
+import type { Sighting } from '../runtime/sighting.js';
 import type { Effects } from './effects.js';
 import type {
   BindingMethod,

@@ -7,8 +7,6 @@ import type { WorkKind } from '../status/vocabulary.js';
 import type { Instant } from '../time.js';
 import type { WorkFact } from '../work/facts.js';
 
-export { summarize } from './summarize.js';
-
 /** The report that a fact came from. A fact that follows from someone's action, such as a retirement, has none. */
 export interface ReportStamp {
   epoch?: number;

@@ -1,3 +1,4 @@
+import type { Reason } from '../messages/reasons.js';
 import type { Phase, Stage } from '../status/vocabulary.js';
 import type { Instant } from '../time.js';
 import type { Work, WorkFailure } from '../work/work.js';
@@ -6,12 +7,14 @@ import type { Work, WorkFailure } from '../work/work.js';
 export interface Finding {
   phase: Phase;
   stage: Stage | null;
-  reason: string | null;
+  reason: Reason | null;
   /** Whether it rests on the agent's evidence. */
   needsCluster: boolean;
   timedOut?: boolean;
   failsAt?: Instant | null;
   rawText?: string | null;
+  /** Set while all that is missing is the revision's workloads. */
+  awaitedSince?: Instant;
   work?: Work;
   failure?: WorkFailure;
 }

@@ -1,5 +1,5 @@
 import type { WorkloadObservation } from '../observations/resource.js';
-import type { RuntimeVerdict } from '../runtime/judge.js';
+import type { RuntimeVerdict } from '../runtime/verdict.js';
 import { blindSpotsOf } from '../runtime/runtime.js';
 import type { Phase } from '../status/vocabulary.js';
 import type { Instant } from '../time.js';
@@ -20,11 +20,8 @@ export interface Evidence {
   now: Instant;
 }
 
-/** `awaitedSince` is set while all that is missing is the revision's workloads. */
-export type Located = Finding & { awaitedSince?: Instant };
-
 /** The rules, in order of precedence. The runtime's verdict counts only after everything before it is proven. */
-export function locateProof(state: DeploymentState, evidence: Evidence): Located {
+export function locateProof(state: DeploymentState, evidence: Evidence): Finding {
   const { revision, workloads, verdict } = evidence;
   if (state.removed || state.retired) return leaving(state);
   if (revision.outcome === 'CANCELLED')
@@ -56,7 +53,7 @@ function leaving({ status, removed, retired }: DeploymentState): Finding {
   return { phase: completed ? 'SUCCEEDED' : 'DELETING', stage: null, reason: null, needsCluster: !removed };
 }
 
-function missing(state: DeploymentState, { revision, workloads, now }: Evidence): Located {
+function missing(state: DeploymentState, { revision, workloads, now }: Evidence): Finding {
   const absent = { stage: 'APPLY', reason: 'WORKLOAD_MISSING', needsCluster: true } as const;
   if (workloads.length === 0 && revision.bound) {
     const unwanted =

@@ -7,8 +7,8 @@ import {
   saveRuntime,
   type Runtime,
   type SavedRuntime,
-  type TrackedPod,
 } from '../runtime/runtime.js';
+import type { TrackedPod } from '../runtime/tracked-pod.js';
 import type { Status, UnaccountedChange } from '../status/status.js';
 import type { Instant } from '../time.js';
 import type { Work, WorkFailure } from '../work/work.js';

@@ -1,8 +1,9 @@
 import { expect, it } from '@jest/globals';
 import { POD_REASONS } from '../runtime/pod-cause.js';
-import { advise, REASONS } from './advise.js';
+import { advise } from './advise.js';
+import { REASONS } from './reasons.js';
 
-it.each([...REASONS.keys()])(
+it.each(Object.keys(REASONS))(
   '%s says what to do, whose move it is, and whether a retry is safe',
   (reason) => {
     expect(advise({ phase: 'FAILED', stage: null, reason })).toMatchObject({
@@ -14,8 +15,7 @@ it.each([...REASONS.keys()])(
 );
 
 it('knows every reason of a pod, at its stage', () => {
-  for (const [reason, stage] of Object.entries(POD_REASONS))
-    expect(REASONS.get(reason)?.stages).toEqual([stage]);
+  for (const [reason, stage] of Object.entries(POD_REASONS)) expect(REASONS[reason].stages).toEqual([stage]);
 });
 
 it('names the stage and the expected evidence of a timeout, and says that the app still serves', () => {

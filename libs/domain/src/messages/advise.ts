@@ -1,25 +1,27 @@
-import type { BlindSpot } from '../observations/report.js';
-import type { Advice } from '../status/status.js';
 import type { Health, Owner, Phase, Stage } from '../status/vocabulary.js';
-import type { Entry, ReasonEntry } from './entry.js';
-import { OBSERVATION_REASONS } from './observation-reasons.js';
+import type { Entry } from './entry.js';
 import { PHASE_ENTRIES, STAGE_ENTRIES } from './phases.js';
-import { RUNTIME_REASONS, WAIT_REASONS } from './runtime-reasons.js';
-import { WORK_REASONS } from './work-reasons.js';
+import { type Reason, REASONS } from './reasons.js';
 
-export const REASONS: ReadonlyMap<string, ReasonEntry> = new Map(
-  Object.entries({ ...WORK_REASONS, ...RUNTIME_REASONS, ...WAIT_REASONS, ...OBSERVATION_REASONS }),
-);
+/** User-safe text. It comes from the catalogue alone. */
+export interface Advice {
+  message: string;
+  /** What Candor cannot tell from the evidence. */
+  unknowns: string[];
+  nextAction: string | null;
+  nextActionOwner: Owner | null;
+  retrySafe: boolean | null;
+}
 
 export interface Situation {
   phase: Phase;
   stage: Stage | null;
-  reason: string | null;
+  reason: Reason | null;
   timedOut?: boolean;
   health?: Health;
   /** Whose move a worker's failure is, where that is known. */
   owner?: Owner | null;
-  blindSpots?: BlindSpot[];
+  blindSpots?: { kind: string }[];
 }
 
 /** A kind's name may come from the cluster, so only these are ever spelled out. */
@@ -38,7 +40,7 @@ const UNSEEN_OTHER = 'The state of some related resources, which could not be se
 /** All user text comes from here, and is put together from the catalogue's fixed sentences alone. */
 export function advise(situation: Situation): Advice & { expectedEvidence: string | null } {
   const { phase, stage, reason, timedOut, blindSpots = [] } = situation;
-  const known = reason === null ? undefined : REASONS.get(reason);
+  const known = reason === null ? undefined : REASONS[reason];
   const entry = known ?? entryOfPhase(phase, stage);
   const action = (situation.owner === 'PLATFORM' ? known?.platformAction : undefined) ?? entry.action;
   const expected = known?.expected ?? (stage && STAGE_ENTRIES[stage].expected);

@@ -1,6 +1,6 @@
 import type { BlindSpot } from '../observations/report.js';
+import type { JudgedRuntime } from './context.js';
 import { type Finding, finding } from './finding.js';
-import type { Runtime } from './runtime.js';
 
 const POD_EVIDENCE = ['Pod', 'ReplicaSet', 'Job'];
 const ROUTE_EVIDENCE = ['Service', 'EndpointSlice'];
@@ -9,7 +9,7 @@ const ROUTE_EVIDENCE = ['Service', 'EndpointSlice'];
  * What a blind spot takes away. One that takes neither, such as Events or Nodes, only makes the verdict less sharp,
  * and is told among the unknowns.
  */
-export function findBlindness(runtime: Runtime): { workloads?: Finding; routes?: Finding } {
+export function findBlindness(runtime: JudgedRuntime): { workloads?: Finding; routes?: Finding } {
   const spots = runtime.blindSpots.filter(({ cause }) => cause !== 'NOT_IN_INPUT');
   if (spots.length === 0) return {};
   const holds = (kind: string, workload: boolean): boolean =>
@@ -28,7 +28,7 @@ export function findBlindness(runtime: Runtime): { workloads?: Finding; routes?:
   };
 }
 
-function unknownFor(spot: BlindSpot | undefined, { blindSpotsEventId }: Runtime): Finding | undefined {
+function unknownFor(spot: BlindSpot | undefined, { blindSpotsEventId }: JudgedRuntime): Finding | undefined {
   if (!spot) return undefined;
   return finding('UNKNOWN', {
     stage: 'OBSERVATION',

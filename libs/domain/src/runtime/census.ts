@@ -1,7 +1,8 @@
 import type { ReplicaCounts } from '../observations/resource.js';
 import type { Context } from './context.js';
-import { isFault, type Obstacle } from './obstacle.js';
-import type { PodGroup } from './pod-index.js';
+import type { Obstacle } from './memory.js';
+import { isFault } from './obstacle.js';
+import type { PodGroup, SettledPods } from './pod-index.js';
 import { judgePod } from './pod-rules.js';
 import { wordsOf } from './raw-text.js';
 import type { TrackedPod } from './tracked-pod.js';
@@ -32,6 +33,8 @@ export interface Census {
   words: Map<string, number>;
   /** The template that most serving pods bear. An earlier one wins a tie. */
   servingKey: string | null;
+  /** Null where no pod was looked at. */
+  newlySettled: SettledPods | null;
 }
 
 const emptyTally = (): Tally => ({ total: 0, ready: 0, settled: 0, serving: 0 });
@@ -46,6 +49,7 @@ const emptyCensus = (): Census => ({
   stranded: [],
   words: new Map(),
   servingKey: null,
+  newlySettled: null,
 });
 
 export function takeCensus({ resource, templateKey }: TrackedWorkload, context: Context): Census {
@@ -54,11 +58,9 @@ export function takeCensus({ resource, templateKey }: TrackedWorkload, context: 
   const census = emptyCensus();
   const settleMs = Math.max(context.deadlines.settle, replicas?.minReadyMs ?? 0);
   // The index drops its counts when this number changes, so it has to reflect both times that settling depends on.
-  const groups = context.runtime.pods.groupsOf(
-    resource.uid,
-    settleMs + context.deadlines.settle,
-    context.clock.now,
-  );
+  const basis = { settleMs: settleMs + context.deadlines.settle, now: context.clock.now };
+  const groups = context.runtime.pods.groupsOf(resource.uid, basis);
+  census.newlySettled = { workloadUid: resource.uid, basis, pods: [] };
   let most = 0;
   const oldFirst = [...groups].sort(
     ([a], [b]) => Number(a === templateKey) - Number(b === templateKey) || (a < b ? -1 : 1),
@@ -73,7 +75,14 @@ export function takeCensus({ resource, templateKey }: TrackedWorkload, context: 
   return census;
 }
 
-function countGroup(census: Census, tally: Tally, group: PodGroup, settleMs: number, context: Context): void {
+function countGroup(
+  census: Census,
+  tally: Tally,
+  group: Readonly<PodGroup>,
+  settleMs: number,
+  context: Context,
+): void {
+  let { settled } = group;
   for (const tracked of group.open) {
     const { pod } = tracked;
     const lost = pod.nodeLost === true || pod.phase === 'Unknown';
@@ -83,8 +92,8 @@ function countGroup(census: Census, tally: Tally, group: PodGroup, settleMs: num
     }
     const standing = lost ? undefined : judgePod(tracked, settleMs, context);
     if (standing?.settled) {
-      group.open.delete(tracked);
-      group.settled += 1;
+      census.newlySettled?.pods.push(tracked);
+      settled += 1;
       continue;
     }
     tally.total += 1;
@@ -100,7 +109,7 @@ function countGroup(census: Census, tally: Tally, group: PodGroup, settleMs: num
     if (standing.obstacle) census.obstacles.push(standing.obstacle);
     if (!tracked.wasReady) census.neverReady += 1;
   }
-  for (const field of ['total', 'ready', 'settled', 'serving'] as const) tally[field] += group.settled;
+  for (const field of ['total', 'ready', 'settled', 'serving'] as const) tally[field] += settled;
 }
 
 /** The counts do not say whose the ready pods are, so they are given to the earlier templates first. */

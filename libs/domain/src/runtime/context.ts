@@ -1,5 +1,7 @@
 import type { Instant } from '../time.js';
 import type { Deadlines } from './deadlines.js';
+import type { RevisionMemory } from './memory.js';
+import type { PodIndex } from './pod-index.js';
 import type { Runtime } from './runtime.js';
 
 /** Rules ask the time only through this, so it knows the next instant at which one of them would answer otherwise. */
@@ -16,8 +18,16 @@ export class Clock {
   }
 }
 
+/** The runtime as a rule gets it, which the compiler keeps it from changing. */
+export interface JudgedRuntime extends Readonly<Omit<Runtime, 'pods' | 'revision'>> {
+  readonly pods: Pick<PodIndex, 'get' | 'values' | 'ended' | 'groupsOf'>;
+  readonly revision: Readonly<
+    Omit<RevisionMemory, 'faults'> & { faults: Readonly<RevisionMemory['faults']> }
+  >;
+}
+
 export interface Context {
-  runtime: Runtime;
+  runtime: JudgedRuntime;
   clock: Clock;
   deadlines: Deadlines;
   wasRunning: boolean;

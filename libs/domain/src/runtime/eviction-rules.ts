@@ -1,7 +1,8 @@
 import type { ReplicasControl } from '../observations/resource.js';
 import type { Instant } from '../time.js';
-import type { Finding } from './finding.js';
-import { judgeObstacle, type Obstacle } from './obstacle.js';
+import { forgetting, type Outcome, showing } from './finding.js';
+import type { Obstacle } from './memory.js';
+import { judgeObstacle } from './obstacle.js';
 import type { Subject } from './pod-faults.js';
 import { OUTLIVE_FACTOR } from './pod-rules.js';
 import { type ThrownOut, thrownOut } from './thrown-out.js';
@@ -13,15 +14,11 @@ const PODS_IN_A_PATTERN = 2;
 const PASSING_WORDS = ['Evicted', 'Terminated', 'Shutdown', 'NodeShutdown', 'Preempting'];
 
 /** Each such pod is replaced at once by a faultless one, so only the dead show that there is a loop. */
-export function podsThrownOut(
-  { workload, census, context }: Subject,
-  { wanted }: ReplicasControl,
-): Finding | undefined {
+export function podsThrownOut({ workload, census, context }: Subject, { wanted }: ReplicasControl): Outcome {
   const { runtime, clock, deadlines } = context;
   const { revision } = runtime;
   const loop = `${workload.resource.uid} thrown out`;
   const shownSince = revision.faults[loop]?.obstacle.since ?? Infinity;
-  delete revision.faults[loop];
   const dead = [...runtime.pods.ended().map(thrownOut), ...(revision.thrownOut ?? [])].filter(
     (pod) => pod.workloadUid === workload.resource.uid && pod.templateKey === workload.templateKey,
   );
@@ -31,17 +28,15 @@ export function podsThrownOut(
   const refused = dead.filter(
     ({ word, bornAt }) => !PASSING_WORDS.includes(word) && bornAt >= revision.progressAt,
   );
-  if (census.current.settled >= wanted && clock.hasPassed(outlivedAt(evicted))) return undefined;
+  if (census.current.settled >= wanted && clock.hasPassed(outlivedAt(evicted))) return forgetting(loop);
   const fatal = evicted.length >= deadlines.restarts;
   const seen =
     pattern(evicted, { stage: 'STARTUP', reason: 'EVICTED', limitMs: null, fatal }) ??
     pattern(refused, { stage: 'SCHEDULING', reason: 'REFUSED_BY_NODE', limitMs: deadlines.scheduling });
-  if (!seen) return undefined;
+  if (!seen) return forgetting(loop);
   // Only the latest of the deleted pods are remembered, and the loop began with the first.
   const obstacle = { ...seen, since: Math.min(seen.since, shownSince) };
-  const result = judgeObstacle(obstacle, context);
-  revision.faults[loop] = { obstacle, failed: result.phase === 'FAILED' };
-  return result;
+  return showing(loop, obstacle, judgeObstacle(obstacle, context));
 }
 
 /** When a replacement has outlived the evicted pods. Each was born as the one before it ended, which tells their span. */

@@ -1,17 +1,42 @@
+import type { Reason } from '../messages/reasons.js';
 import type { Phase, Stage } from '../status/vocabulary.js';
 import type { Instant } from '../time.js';
+import type { FaultChanges, Obstacle } from './memory.js';
 
 /** What one rule concluded. */
 export interface Finding {
   phase: Phase;
   stage: Stage | null;
-  reason: string | null;
+  reason: Reason | null;
   timedOut: boolean;
   failsAt: Instant | null;
   rawText: string | null;
   /** The event of a pod or blind spot that it rests on. */
   eventId: string | null;
 }
+
+/** What a rule returns: its finding, if it has one, and what is to be remembered. */
+export interface Outcome {
+  finding?: Finding;
+  faults?: FaultChanges;
+}
+
+export interface Conclusion extends Outcome {
+  finding: Finding;
+}
+
+/** For a fault that is shown, and so must stay steady while pods are replaced. */
+export const showing = (key: string, obstacle: Obstacle, finding: Finding): Conclusion => ({
+  finding,
+  faults: { [key]: { obstacle, failed: finding.phase === 'FAILED' } },
+});
+
+export const forgetting = (key: string): Outcome => ({ faults: { [key]: null } });
+
+export const orElse = (outcome: Outcome, otherwise: () => Finding): Conclusion => ({
+  ...outcome,
+  finding: outcome.finding ?? otherwise(),
+});
 
 export function finding(phase: Phase, rest: Partial<Finding> = {}): Finding {
   return {
@@ -26,7 +51,7 @@ export function finding(phase: Phase, rest: Partial<Finding> = {}): Finding {
   };
 }
 
-export const isProven = ({ phase }: Finding): boolean => phase === 'RUNNING' || phase === 'SUCCEEDED';
+export const isReady = ({ phase }: Finding): boolean => phase === 'RUNNING' || phase === 'SUCCEEDED';
 
 /** Worst first. A part that is stopped or done says less about the whole than one that runs. */
 const SEVERITY: Phase[] = [

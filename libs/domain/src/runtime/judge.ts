@@ -1,23 +1,22 @@
 import type { SupportObservation } from '../observations/resource.js';
-import { STAGES } from '../status/vocabulary.js';
+import { type Stage, STAGES } from '../status/vocabulary.js';
 import type { Instant } from '../time.js';
 import { findBlindness } from './blind-spots.js';
-import { Clock, type Context } from './context.js';
+import { Clock, type Context, type JudgedRuntime } from './context.js';
 import type { Deadlines } from './deadlines.js';
-import { type Finding, finding, isProven, worstFinding } from './finding.js';
+import { type Finding, finding, isReady, worstFinding } from './finding.js';
+import { type FaultChanges, withFaults } from './memory.js';
 import { judgeReadiness } from './resource-rules.js';
-import type { RevisionMemory, Runtime } from './runtime.js';
+import type { Remembered } from './runtime.js';
 import { summarize, type SupportVerdict } from './summary.js';
 import { isWorkload, type TrackedResource, type TrackedWorkload } from './tracked-resource.js';
 import type { RuntimeVerdict } from './verdict.js';
 import { judgeWorkload, seemsToHaveRun } from './workload-rules.js';
 
-export type { RuntimeVerdict };
-
 const NO_WORKLOAD = finding('APPLYING_RUNTIME_STATE', { stage: 'APPLY', reason: 'WORKLOAD_MISSING' });
 
 /**
- * Judges the workloads' current templates, and updates what `runtime` remembers. In order of precedence:
+ * Judges the workloads' current templates. It changes nothing, and returns what is to be remembered. In order of precedence:
  *
  * 1. A workload or its pods cannot be seen.
  * 2. The worst of the workloads, each by the rules of its kind.
@@ -25,44 +24,55 @@ const NO_WORKLOAD = finding('APPLYING_RUNTIME_STATE', { stage: 'APPLY', reason: 
  * 4. Once they are proven, routes that cannot be seen, and then the worst of the routes and other resources.
  */
 export function judgeRuntime(
-  runtime: Runtime,
+  runtime: JudgedRuntime,
   options: { now: Instant; deadlines: Deadlines },
-): RuntimeVerdict {
+): { verdict: RuntimeVerdict; remembered: Remembered } {
   const { revision } = runtime;
   const clock = new Clock(options.now);
   const tracked = runtime.resources.filter(isWorkload).sort(oldestFirst);
-  const contextFor = (workloads: TrackedWorkload[]): Context => ({
+  const contextFor = (workloads: TrackedWorkload[], wasRunning: boolean): Context => ({
     runtime,
     clock,
-    wasRunning: revision.wasRunning,
+    wasRunning,
     deadlines: workloads.reduceRight(withOverrides, options.deadlines),
   });
-  if (revision.unwatchedPast && !revision.wasRunning && tracked.length > 0) {
-    revision.wasRunning = tracked.every((workload) => seemsToHaveRun(workload, contextFor([workload])));
-  }
+  const wasRunning =
+    revision.wasRunning ||
+    (revision.unwatchedPast &&
+      tracked.length > 0 &&
+      tracked.every((workload) => seemsToHaveRun(workload, contextFor([workload], false))));
 
-  revision.unwatchedPast = false;
-
-  const workloads = tracked.map((workload) => judgeWorkload(workload, contextFor([workload])));
+  const workloads = tracked.map((workload) => judgeWorkload(workload, contextFor([workload], wasRunning)));
   const [first = NO_WORKLOAD, ...others] = workloads.map((verdict) => verdict.finding);
-  const ofWorkloads = withSteadyStage(worstFinding(first, others), revision);
-  const shared = contextFor(tracked);
+  const worst = worstFinding(first, others);
+  const reached = wasRunning ? null : furthestStage(worst, revision.reached);
+  const ofWorkloads = reached ? { ...worst, stage: reached } : worst;
+  const shared = contextFor(tracked, wasRunning);
   const supports = runtime.resources.filter(isSupport).map((each) => judgeSupport(each, ofWorkloads, shared));
   const blind = findBlindness(runtime);
   const decisive = blind.workloads ?? withSupports(ofWorkloads, supports, blind.routes);
 
-  if (decisive.phase === 'STOPPED') revision.wasRunning = false;
-  if (decisive.phase === 'RUNNING') revision.wasRunning = true;
-  return summarize({ runtime, decisive, workloads, supports, blind, nextDeadline: clock.next });
+  const faults: FaultChanges = {};
+  for (const outcome of [...workloads, ...supports]) Object.assign(faults, outcome.faults);
+  return {
+    verdict: summarize({ runtime, decisive, workloads, supports, blind, nextDeadline: clock.next }),
+    remembered: {
+      revision: {
+        ...revision,
+        unwatchedPast: false,
+        wasRunning: decisive.phase === 'RUNNING' || (wasRunning && decisive.phase !== 'STOPPED'),
+        reached: reached ?? revision.reached,
+        faults: withFaults(revision.faults, faults),
+      },
+      settled: workloads.flatMap(({ census }) => census.newlySettled ?? []),
+    },
+  };
 }
 
-/** Each pod of a rollout passes through every stage. The revision passes through them once. */
-function withSteadyStage(result: Finding, revision: RevisionMemory): Finding {
-  const { phase, stage, reason } = result;
-  if (phase !== 'STARTING' || reason !== null || stage === null || stage === 'ROUTE' || revision.wasRunning)
-    return result;
-  if (STAGES.indexOf(stage) > STAGES.indexOf(revision.reached)) revision.reached = stage;
-  return { ...result, stage: revision.reached };
+/** Each pod of a rollout passes through every stage, and the revision only once. Null unless it is a plain wait. */
+function furthestStage({ phase, stage, reason }: Finding, reached: Stage): Stage | null {
+  if (phase !== 'STARTING' || reason !== null || stage === null || stage === 'ROUTE') return null;
+  return STAGES.indexOf(stage) > STAGES.indexOf(reached) ? stage : reached;
 }
 
 const oldestFirst = (a: TrackedWorkload, b: TrackedWorkload): number =>
@@ -83,11 +93,8 @@ function judgeSupport(
   // A claim that is not yet bound holds up its pod, whose own rules then speak.
   const leftToPods = kind === 'PersistentVolumeClaim' && readiness.state === 'PENDING';
   const underWay = ofWorkloads.phase === 'STARTING' && role === 'support' && readiness.state === 'FAILED';
-  const counts = (isProven(ofWorkloads) && !leftToPods) || underWay;
-  return {
-    tracked,
-    finding: counts ? judgeReadiness(tracked, readiness, role === 'route', context) : undefined,
-  };
+  const counts = (isReady(ofWorkloads) && !leftToPods) || underWay;
+  return { tracked, ...(counts && judgeReadiness(tracked, readiness, role === 'route', context)) };
 }
 
 function withSupports(
@@ -97,7 +104,7 @@ function withSupports(
 ): Finding {
   if (blindRoutes && ofWorkloads.phase === 'RUNNING') return blindRoutes;
   const unproven = supports.flatMap((support) =>
-    support.finding && !isProven(support.finding) ? [support.finding] : [],
+    support.finding && !isReady(support.finding) ? [support.finding] : [],
   );
   return worstFinding(ofWorkloads, unproven);
 }

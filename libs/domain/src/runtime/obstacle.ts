@@ -1,24 +1,7 @@
-import type { Stage } from '../status/vocabulary.js';
 import type { Instant } from '../time.js';
 import type { Context } from './context.js';
 import { type Finding, finding } from './finding.js';
-
-/** Something that stands between a revision and its proof. */
-export interface Obstacle {
-  stage: Stage;
-  reason: string;
-  since: Instant;
-  /** When it counts as a fault. Null for a plain wait, which is named only once it times out. */
-  showsAt: Instant | null;
-  /** How long it may last without progress. Null when time alone never fails it. */
-  limitMs: number | null;
-  /** It fails the revision now, whatever the time. */
-  fatal?: boolean;
-  /** A pod that was ready no longer is. */
-  lapse?: boolean;
-  rawText?: string | null;
-  pod?: { uid: string; eventId: string };
-}
+import type { Obstacle } from './memory.js';
 
 export function failsAt({ since, limitMs }: Obstacle, { runtime, wasRunning }: Context): Instant | null {
   if (limitMs === null) return null;

@@ -1,3 +1,5 @@
+import type { Reason } from '../messages/reasons.js';
+import type { Stage } from '../status/vocabulary.js';
 import type { Note } from '../observations/note.js';
 import type { ContainerObservation, Exit, PodObservation } from '../observations/pod.js';
 
@@ -14,14 +16,14 @@ export const POD_REASONS = {
   START_ERROR: 'STARTUP',
   LIVENESS_FAILED: 'STARTUP',
   OUT_OF_MEMORY: 'STARTUP',
-} as const;
+} as const satisfies Partial<Record<Reason, Stage>>;
 export type PodReason = keyof typeof POD_REASONS;
 
-const ORDER: string[] = Object.keys(POD_REASONS);
-export const specificity = (reason: string): number => ORDER.indexOf(reason);
+const ORDER = Object.keys(POD_REASONS);
+export const specificity = (reason: Reason): number => ORDER.indexOf(reason);
 
 /** Whether a container ran and ended, as opposed to never having been able to start. */
-export const isExitReason = (reason: string): boolean => specificity(reason) >= specificity('INIT_FAILED');
+export const isExitReason = (reason: Reason): boolean => specificity(reason) >= specificity('INIT_FAILED');
 
 export interface Cause {
   reason: PodReason;

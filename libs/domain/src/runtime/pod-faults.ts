@@ -1,11 +1,11 @@
 import { STAGES } from '../status/vocabulary.js';
 import type { Census } from './census.js';
 import type { Context } from './context.js';
-import { type Finding, finding } from './finding.js';
-import { failsAt, isFault, judgeObstacle, type Obstacle } from './obstacle.js';
+import { type Finding, finding, forgetting, type Outcome, showing } from './finding.js';
+import type { Obstacle, ShownFault } from './memory.js';
+import { failsAt, isFault, judgeObstacle } from './obstacle.js';
 import { isExitReason, isFinished, specificity } from './pod-cause.js';
 import { describePod } from './raw-text.js';
-import type { ShownFault } from './runtime.js';
 import type { TrackedPod } from './tracked-pod.js';
 import type { TrackedWorkload } from './tracked-resource.js';
 
@@ -44,10 +44,8 @@ function worstFault(obstacles: Obstacle[], context: Context): Obstacle | undefin
 }
 
 /** The worst fault among the current pods, kept steady while pods are replaced. */
-export function podFault({ workload, census, context }: Subject): Finding | undefined {
-  const { faults } = context.runtime.revision;
+export function podFault({ workload, census, context }: Subject, shown: ShownFault | undefined): Outcome {
   const { uid } = workload.resource;
-  const shown = faults[uid];
   // Whether a lapse is only a blip can be waited out while another pod is ready, and no longer.
   const shownAtOnce = (each: Obstacle): Obstacle => (each.lapse ? { ...each, showsAt: 0 } : each);
   const seen = worstFault(
@@ -55,14 +53,11 @@ export function podFault({ workload, census, context }: Subject): Finding | unde
     context,
   );
   const obstacle = seen ? continued(described(seen, context), shown) : outlasting(shown, census, context);
-  if (!obstacle) {
-    delete faults[uid];
-    return undefined;
-  }
-  const result = judgeObstacle(obstacle, context);
-  faults[uid] = { obstacle, failed: result.phase === 'FAILED' };
-  return result;
+  return obstacle ? showing(uid, obstacle, judgeObstacle(obstacle, context)) : forgetting(uid);
 }
+
+export const shownFault = ({ workload, context }: Subject): ShownFault | undefined =>
+  context.runtime.revision.faults[workload.resource.uid];
 
 function described(obstacle: Obstacle, { runtime }: Context): Obstacle {
   const tracked = obstacle.pod && runtime.pods.get(obstacle.pod.uid);

@@ -13,7 +13,19 @@ export interface PodGroup {
 interface WorkloadPods {
   groups: Map<string, PodGroup>;
   /** What `settled` was counted under. */
-  basis?: { settleMs: number; now: Instant };
+  basis?: SettlingBasis;
+}
+
+export interface SettlingBasis {
+  settleMs: number;
+  now: Instant;
+}
+
+/** Pods of one workload that a judgement found settled. */
+export interface SettledPods {
+  workloadUid: string;
+  basis: SettlingBasis;
+  pods: TrackedPod[];
 }
 
 const NO_GROUPS: ReadonlyMap<string, PodGroup> = new Map();
@@ -81,21 +93,32 @@ export class PodIndex {
     if (groups.size === 0) this.byWorkload.delete(workloadUid);
   }
 
-  /** One workload's pods by template. The counts are a cache: they are dropped when their basis no longer holds. */
-  groupsOf(workloadUid: string, settleMs: number, now: Instant): ReadonlyMap<string, PodGroup> {
+  /** One workload's pods by template. The counts are a cache, which is passed over when its basis no longer holds. */
+  groupsOf(workloadUid: string, basis: SettlingBasis): ReadonlyMap<string, Readonly<PodGroup>> {
     const workload = this.byWorkload.get(workloadUid);
-    if (!workload) return NO_GROUPS;
-    const { basis } = workload;
-    if (basis && (basis.settleMs !== settleMs || now < basis.now)) this.reopen(workloadUid, workload);
-    workload.basis = { settleMs, now };
-    return workload.groups;
+    return workload ? this.groupsUnder(workloadUid, workload, basis) : NO_GROUPS;
   }
 
-  private reopen(workloadUid: string, { groups }: WorkloadPods): void {
-    for (const group of groups.values()) group.settled = 0;
-    for (const tracked of this.byUid.values()) {
-      const { pod } = tracked;
-      if (pod.workloadUid === workloadUid && !isFinished(pod)) groups.get(pod.templateKey)?.open.add(tracked);
+  noteSettled({ workloadUid, basis, pods }: SettledPods): void {
+    const workload = this.byWorkload.get(workloadUid);
+    if (!workload) return;
+    workload.groups = this.groupsUnder(workloadUid, workload, basis);
+    workload.basis = basis;
+    for (const tracked of pods) {
+      const group = workload.groups.get(tracked.pod.templateKey);
+      if (group?.open.delete(tracked)) group.settled += 1;
     }
+  }
+
+  private groupsUnder(
+    workloadUid: string,
+    cached: WorkloadPods,
+    { settleMs, now }: SettlingBasis,
+  ): Map<string, PodGroup> {
+    const { basis, groups } = cached;
+    if (!basis || (basis.settleMs === settleMs && basis.now <= now)) return groups;
+    const pods = this.values().filter(({ pod }) => pod.workloadUid === workloadUid && !isFinished(pod));
+    const byTemplate = Map.groupBy(pods, ({ pod }) => pod.templateKey);
+    return new Map([...byTemplate].map(([key, open]) => [key, { settled: 0, open: new Set(open) }]));
   }
 }

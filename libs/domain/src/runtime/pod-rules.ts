@@ -1,7 +1,7 @@
 import type { ContainerObservation } from '../observations/pod.js';
 import type { Context } from './context.js';
 import type { DeadlineName } from './deadlines.js';
-import type { Obstacle } from './obstacle.js';
+import type { Obstacle } from './memory.js';
 import { isExitReason, POD_REASONS, type PodReason } from './pod-cause.js';
 import { awaitsSwap, BLIP_MS, STABLE_RUN_MS, type Step, type TrackedPod } from './tracked-pod.js';
 

@@ -1,3 +1,4 @@
+import type { Reason } from '../messages/reasons.js';
 import type { ContainerObservation, PodObservation } from '../observations/pod.js';
 import type { ContainerDetail, PodView } from '../status/status.js';
 import type { PodPhase } from '../status/vocabulary.js';
@@ -32,7 +33,7 @@ function phaseOf(pod: PodObservation): PodPhase {
   return pod.phase === 'Running' ? 'RUNNING' : 'PENDING';
 }
 
-function reasonOf({ pod, cause, wasReady }: TrackedPod, phase: PodPhase): string | null {
+function reasonOf({ pod, cause, wasReady }: TrackedPod, phase: PodPhase): Reason | null {
   if (phase === 'UNKNOWN') return 'NODE_UNREACHABLE';
   if (pod.ready || pod.terminating || phase === 'SUCCEEDED') return null;
   if (phase === 'FAILED') return failedPodReason(pod, cause?.reason);
@@ -40,7 +41,7 @@ function reasonOf({ pod, cause, wasReady }: TrackedPod, phase: PodPhase): string
 }
 
 /** A pod that has ended for good is in no loop. */
-export function failedPodReason(pod: PodObservation, cause: string | undefined): string {
+export function failedPodReason(pod: PodObservation, cause: Reason | undefined): Reason {
   if (pod.ended?.word === 'Evicted') return 'EVICTED';
   return cause === undefined || cause === 'CRASH_LOOP' ? 'POD_FAILED' : cause;
 }

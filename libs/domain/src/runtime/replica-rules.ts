@@ -1,32 +1,39 @@
 import type { ReplicasControl } from '../observations/resource.js';
 import type { Stage } from '../status/vocabulary.js';
 import { podsThrownOut } from './eviction-rules.js';
-import { type Finding, finding } from './finding.js';
-import { isFault, judgeObstacle, type Obstacle } from './obstacle.js';
-import { laggard, lostNode, podFault, type Subject } from './pod-faults.js';
+import { type Conclusion, type Finding, finding, forgetting, type Outcome } from './finding.js';
+import type { FaultChanges, Obstacle } from './memory.js';
+import { isFault, judgeObstacle } from './obstacle.js';
+import { laggard, lostNode, podFault, shownFault, type Subject } from './pod-faults.js';
 import { describeNote } from './raw-text.js';
 
-type Rule = (subject: Subject, control: ReplicasControl) => Finding | undefined;
+type Rule<Result = Outcome> = (subject: Subject, control: ReplicasControl) => Result;
 
-/** In order of precedence: the first rule that answers decides. */
+const withoutMemory =
+  (rule: Rule<Finding | undefined>): Rule =>
+  (subject, control) => ({ finding: rule(subject, control) });
+
+/** In order of precedence: the first rule with a finding decides, and what those after it remember is kept as it is. */
 const RULES: Rule[] = [
-  templateNotSeen,
+  withoutMemory(templateNotSeen),
   scaledToZero,
   faultyPods,
-  podsRejected,
+  withoutMemory(podsRejected),
   podsThrownOut,
-  podsOnLostNode,
-  heldForPerson,
-  controllerGaveUp,
-  podsOnTheirWay,
+  withoutMemory(podsOnLostNode),
+  withoutMemory(heldForPerson),
+  withoutMemory(controllerGaveUp),
+  withoutMemory(podsOnTheirWay),
 ];
 
-export function judgeReplicas(subject: Subject, control: ReplicasControl): Finding {
+export function judgeReplicas(subject: Subject, control: ReplicasControl): Conclusion {
+  const faults: FaultChanges = {};
   for (const rule of RULES) {
-    const result = rule(subject, control);
-    if (result) return result;
+    const outcome = rule(subject, control);
+    Object.assign(faults, outcome.faults);
+    if (outcome.finding) return { finding: outcome.finding, faults };
   }
-  return finding('RUNNING');
+  return { finding: finding('RUNNING'), faults };
 }
 
 const title = ({ workload }: Subject): string => `${workload.resource.kind} ${workload.resource.name}`;
@@ -38,16 +45,14 @@ function templateNotSeen({ workload, context }: Subject, { unseen }: ReplicasCon
   return result.phase === 'STARTING' ? { ...result, phase: 'APPLYING_RUNTIME_STATE' } : result;
 }
 
-function scaledToZero({ workload, context }: Subject, { wanted }: ReplicasControl): Finding | undefined {
-  if (wanted > 0) return undefined;
-  delete context.runtime.revision.faults[workload.resource.uid];
-  return finding('STOPPED');
+function scaledToZero({ workload }: Subject, { wanted }: ReplicasControl): Outcome {
+  return wanted > 0 ? {} : { ...forgetting(workload.resource.uid), finding: finding('STOPPED') };
 }
 
-function faultyPods(subject: Subject, control: ReplicasControl): Finding | undefined {
-  const fault = podFault(subject);
-  if (fault?.phase !== 'STARTING' || !hasGivenUp(subject, control)) return fault;
-  return { ...fault, phase: 'FAILED', timedOut: true, failsAt: null };
+function faultyPods(subject: Subject, control: ReplicasControl): Outcome {
+  const outcome = podFault(subject, shownFault(subject));
+  if (outcome.finding?.phase !== 'STARTING' || !hasGivenUp(subject, control)) return outcome;
+  return { ...outcome, finding: { ...outcome.finding, phase: 'FAILED', timedOut: true, failsAt: null } };
 }
 
 function podsRejected(subject: Subject, control: ReplicasControl): Finding | undefined {

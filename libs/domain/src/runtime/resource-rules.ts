@@ -1,7 +1,8 @@
 import type { Readiness } from '../observations/note.js';
 import type { Context } from './context.js';
-import { type Finding, finding } from './finding.js';
-import { judgeObstacle, type Obstacle } from './obstacle.js';
+import { type Conclusion, type Finding, finding, showing } from './finding.js';
+import type { Obstacle } from './memory.js';
+import { judgeObstacle } from './obstacle.js';
 import { describeNote } from './raw-text.js';
 import type { TrackedResource } from './tracked-resource.js';
 
@@ -11,23 +12,27 @@ export function judgeReadiness(
   readiness: Readiness,
   route: boolean,
   context: Context,
-): Finding {
+): Conclusion {
   const { kind, name } = tracked.resource;
   const rawText = describeNote(`${kind} ${name}`, readiness);
   switch (readiness.state) {
     case 'READY':
-      return finding('RUNNING');
+      return { finding: finding('RUNNING') };
     case 'PAUSED':
-      return finding('PAUSED', { reason: 'RESOURCE_PAUSED', rawText });
+      return { finding: finding('PAUSED', { reason: 'RESOURCE_PAUSED', rawText }) };
     case 'UNKNOWN':
-      return finding('UNKNOWN', { stage: 'OBSERVATION', reason: 'STATUS_UNCLEAR', rawText });
-    default:
-      return { ...(route ? judgeRoute : judgeResource)(tracked, readiness, context), rawText };
+      return { finding: finding('UNKNOWN', { stage: 'OBSERVATION', reason: 'STATUS_UNCLEAR', rawText }) };
+    default: {
+      const conclusion = route
+        ? judgeRoute(tracked, readiness, context)
+        : { finding: judgeResource(tracked, readiness, context) };
+      return { ...conclusion, finding: { ...conclusion.finding, rawText } };
+    }
   }
 }
 
 /** A route can have no endpoint before a pod is ready, so its time starts no earlier. More pods do not restart it. */
-function judgeRoute(tracked: TrackedResource, { state }: Readiness, context: Context): Finding {
+function judgeRoute(tracked: TrackedResource, { state }: Readiness, context: Context): Conclusion {
   const { deadlines } = context;
   const { faults, progressAt } = context.runtime.revision;
   const shownSince = faults[tracked.resource.uid]?.obstacle.since ?? -1;
@@ -41,8 +46,7 @@ function judgeRoute(tracked: TrackedResource, { state }: Readiness, context: Con
     limitMs,
   };
   const result = judgeObstacle(obstacle, context);
-  if (result.reason) faults[tracked.resource.uid] = { obstacle, failed: result.phase === 'FAILED' };
-  return result;
+  return result.reason ? showing(tracked.resource.uid, obstacle, result) : { finding: result };
 }
 
 function judgeResource({ since }: TrackedResource, { state }: Readiness, context: Context): Finding {

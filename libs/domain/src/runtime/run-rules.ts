@@ -1,51 +1,48 @@
 import type { PodObservation } from '../observations/pod.js';
 import type { JobControl, RunResult, ScheduleControl } from '../observations/resource.js';
-import { type Finding, finding } from './finding.js';
+import { type Conclusion, type Finding, finding, orElse, type Outcome } from './finding.js';
+import type { Obstacle } from './memory.js';
 import { isExitReason, isFinished } from './pod-cause.js';
-import { lostNode, podFault, type Subject } from './pod-faults.js';
+import { lostNode, podFault, shownFault, type Subject } from './pod-faults.js';
 import { failedPodReason } from './pod-view.js';
 import { describeNote, describePod } from './raw-text.js';
 import { judgeReplicas, rejection } from './replica-rules.js';
 import type { TrackedPod } from './tracked-pod.js';
 
-export function judgeJob(subject: Subject, { result, suspended }: JobControl): Finding {
-  if (result) return result.succeeded ? finding('SUCCEEDED') : failedRun(subject, result, 'FAILED');
-  if (suspended) return finding('PAUSED', { reason: 'JOB_SUSPENDED' });
-  return troubleInRun(subject) ?? retrying(subject) ?? finding('STARTING');
+export function judgeJob(subject: Subject, { result, suspended }: JobControl): Conclusion {
+  if (result)
+    return { finding: result.succeeded ? finding('SUCCEEDED') : failedRun(subject, result, 'FAILED') };
+  if (suspended) return { finding: finding('PAUSED', { reason: 'JOB_SUSPENDED' }) };
+  return orElse(troubleInRun(subject), () => retrying(subject) ?? finding('STARTING'));
 }
 
-export function judgeSchedule(subject: Subject, { suspended }: ScheduleControl): Finding {
+export function judgeSchedule(subject: Subject, { suspended }: ScheduleControl): Conclusion {
   const { lastRun } = subject.workload;
-  if (suspended) return finding('STOPPED');
+  if (suspended) return { finding: finding('STOPPED') };
   if (lastRun?.succeeded === false)
-    return failedRun(subject, lastRun, subject.context.wasRunning ? 'DEGRADED' : 'FAILED');
-  return (
-    troubleInRun(subject) ??
-    (lastRun ? finding('RUNNING') : finding('STARTING', { reason: 'AWAITING_FIRST_RUN' }))
+    return { finding: failedRun(subject, lastRun, subject.context.wasRunning ? 'DEGRADED' : 'FAILED') };
+  return orElse(troubleInRun(subject), () =>
+    lastRun ? finding('RUNNING') : finding('STARTING', { reason: 'AWAITING_FIRST_RUN' }),
   );
 }
 
-export function judgeBarePod(subject: Subject): Finding {
+export function judgeBarePod(subject: Subject): Conclusion {
   const tracked = subject.context.runtime.pods.get(subject.workload.resource.uid);
-  if (tracked?.pod.phase === 'Succeeded') return finding('SUCCEEDED');
+  if (tracked?.pod.phase === 'Succeeded') return { finding: finding('SUCCEEDED') };
   if (tracked?.pod.phase === 'Failed') {
     const reason = failedPodReason(tracked.pod, tracked.cause?.reason);
-    return finding('FAILED', {
-      stage: 'STARTUP',
-      reason,
-      rawText: describePod(tracked.pod),
-      eventId: tracked.eventId,
-    });
+    const evidence = { rawText: describePod(tracked.pod), eventId: tracked.eventId };
+    return { finding: finding('FAILED', { stage: 'STARTUP', reason, ...evidence }) };
   }
-  if (tracked?.pod.finite) return troubleInRun(subject) ?? finding('STARTING');
+  if (tracked?.pod.finite) return orElse(troubleInRun(subject), () => finding('STARTING'));
   return judgeReplicas(subject, { type: 'replicas', wanted: 1 });
 }
 
 /** A run need not become ready and may take as long as it likes. How often it may fail is its Job's to say. */
-function troubleInRun(subject: Subject): Finding | undefined {
+function troubleInRun(subject: Subject): Outcome {
   const { census, context, workload } = subject;
   const ownsVerdict = workload.resource.control.type !== 'pod';
-  const obstacles = census.obstacles.flatMap((obstacle) => {
+  const obstacles = census.obstacles.flatMap((obstacle): Obstacle[] => {
     if (obstacle.stage === 'READINESS' || (obstacle.stage === 'STARTUP' && obstacle.showsAt === null))
       return [];
     if (!isExitReason(obstacle.reason)) return [obstacle];
@@ -55,17 +52,16 @@ function troubleInRun(subject: Subject): Finding | undefined {
     const reason = ownsVerdict ? 'JOB_FAILED' : 'POD_FAILED';
     return [{ ...obstacle, reason, showsAt: obstacle.since + context.deadlines.grace }];
   });
-  if (obstacles.length === 0 && !awaitsVerdict(subject))
-    delete context.runtime.revision.faults[workload.resource.uid];
-  return (
-    podFault({ ...subject, census: { ...census, obstacles } }) ?? rejection(subject) ?? lostNode(census.lost)
-  );
+  const shown = obstacles.length > 0 || awaitsVerdict(subject) ? shownFault(subject) : undefined;
+  const outcome = podFault({ ...subject, census: { ...census, obstacles } }, shown);
+  return { ...outcome, finding: outcome.finding ?? rejection(subject) ?? lostNode(census.lost) };
 }
 
 /** A Job that gives up deletes its pod just before it says so. */
-function awaitsVerdict({ workload, census, context }: Subject): boolean {
-  const { uid, control } = workload.resource;
-  const culprit = context.runtime.revision.faults[uid]?.obstacle.pod;
+function awaitsVerdict(subject: Subject): boolean {
+  const { workload, census, context } = subject;
+  const { control } = workload.resource;
+  const culprit = shownFault(subject)?.obstacle.pod;
   if (control.type !== 'job' || !culprit || census.current.total > 0) return false;
   return context.runtime.pods.get(culprit.uid)?.pod.terminating === true;
 }

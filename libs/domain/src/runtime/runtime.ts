@@ -1,41 +1,13 @@
 import type { PodObservation } from '../observations/pod.js';
 import type { BlindSpot } from '../observations/report.js';
 import type { ResourceObservation } from '../observations/resource.js';
-import type { Stage } from '../status/vocabulary.js';
 import type { Instant } from '../time.js';
-import type { Obstacle } from './obstacle.js';
-import { PodIndex } from './pod-index.js';
+import { newMemory, type RevisionMemory } from './memory.js';
+import { PodIndex, type SettledPods } from './pod-index.js';
 import type { Sighting } from './sighting.js';
-import { remember, type ThrownOut } from './thrown-out.js';
+import { withThrownOut } from './thrown-out.js';
 import { isStranded, trackPod, type TrackedPod } from './tracked-pod.js';
 import { trackResource, type TrackedResource } from './tracked-resource.js';
-
-export type { Sighting, TrackedPod };
-
-/** A fault that was shown. Replacing or adding pods is not progress against it. */
-export interface ShownFault {
-  obstacle: Obstacle;
-  failed: boolean;
-}
-
-/** What is remembered of the desired revision. */
-export interface RevisionMemory {
-  /** Whether any of it was seen live. */
-  watched: boolean;
-  /** A snapshot of it has come, and was not yet judged. Kubernetes' own record then stands in for its history. */
-  unwatchedPast: boolean;
-  wasRunning: boolean;
-  /** No deadline counts from before this: the revision's start, or the last time that a new pod became ready. */
-  progressAt: Instant;
-  /** When it began, if that was seen live. */
-  beganAt: Instant;
-  /** The furthest stage in which it has waited without a fault. */
-  reached: Stage;
-  /** By what has the fault, such as the UID of a workload or route. */
-  faults: Record<string, ShownFault>;
-  /** Pods that their node threw out and that are gone. A StatefulSet or DaemonSet deletes them at once. */
-  thrownOut?: ThrownOut[];
-}
 
 export interface SavedRuntime {
   /** Sorted by UID, so that their order is the same however they were stored. */
@@ -53,16 +25,6 @@ export interface Runtime extends SavedRuntime {
   pods: PodIndex;
 }
 
-const newRevision = (beganAt: Instant, watched: boolean): RevisionMemory => ({
-  watched,
-  unwatchedPast: !watched,
-  wasRunning: false,
-  progressAt: beganAt,
-  beganAt,
-  reached: 'APPLY',
-  faults: {},
-});
-
 export function emptyRuntime(): Runtime {
   return {
     resources: [],
@@ -70,7 +32,7 @@ export function emptyRuntime(): Runtime {
     blindSpotsEventId: null,
     lastPodEventId: null,
     podLostAt: 0,
-    revision: newRevision(0, false),
+    revision: newMemory(0, false),
     pods: new PodIndex(),
   };
 }
@@ -109,7 +71,7 @@ function noteSighting(revision: RevisionMemory, { snapshot }: Sighting): void {
   revision.unwatchedPast = !revision.watched;
 }
 
-export function removeResource(runtime: Runtime, uid: string, _sighting: Sighting): void {
+export function removeResource(runtime: Runtime, uid: string): void {
   runtime.resources = runtime.resources.filter(({ resource }) => resource.uid !== uid);
   delete runtime.revision.faults[uid];
 }
@@ -136,7 +98,7 @@ export function removePod(runtime: Runtime, uid: string, sighting: Sighting): vo
   const tracked = runtime.pods.get(uid);
   const pod = tracked?.pod;
   const { revision } = runtime;
-  if (tracked?.pod.ended) revision.thrownOut = remember(revision.thrownOut ?? [], tracked);
+  if (tracked?.pod.ended) revision.thrownOut = withThrownOut(revision.thrownOut ?? [], tracked);
   runtime.pods.delete(uid);
   runtime.lastPodEventId = sighting.eventId;
   if (pod && pod.phase !== 'Failed') runtime.podLostAt = Math.max(runtime.podLostAt, sighting.at);
@@ -151,8 +113,19 @@ export function setBlindSpots(runtime: Runtime, spots: BlindSpot[], sighting: Si
 export function beginRevision(runtime: Runtime, sighting: Sighting): void {
   const { progressAt } = runtime.revision;
   runtime.revision = sighting.snapshot
-    ? { ...newRevision(0, false), progressAt }
-    : newRevision(sighting.at, true);
+    ? { ...newMemory(0, false), progressAt }
+    : newMemory(sighting.at, true);
+}
+
+/** What a judgement leaves for the next. */
+export interface Remembered {
+  revision: RevisionMemory;
+  settled: SettledPods[];
+}
+
+export function remember(runtime: Runtime, { revision, settled }: Remembered): void {
+  runtime.revision = revision;
+  for (const each of settled) runtime.pods.noteSettled(each);
 }
 
 export const resourcesOf = (runtime: Runtime): ResourceObservation[] =>

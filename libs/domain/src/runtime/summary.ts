@@ -2,20 +2,19 @@ import type { SupportObservation } from '../observations/resource.js';
 import type { Condition, ResourceReadiness } from '../status/status.js';
 import { type Health, HEALTHS } from '../status/vocabulary.js';
 import type { Instant } from '../time.js';
-import { type Finding, isProven } from './finding.js';
-import type { Runtime } from './runtime.js';
+import type { JudgedRuntime } from './context.js';
+import { type Finding, isReady, type Outcome } from './finding.js';
 import type { TrackedResource } from './tracked-resource.js';
 import type { RuntimeVerdict } from './verdict.js';
 import type { WorkloadVerdict } from './workload-rules.js';
 
-export interface SupportVerdict {
+/** It has no finding while the object has no say. */
+export interface SupportVerdict extends Outcome {
   tracked: TrackedResource<SupportObservation>;
-  /** Absent while the object has no say. */
-  finding: Finding | undefined;
 }
 
 interface Judged {
-  runtime: Runtime;
+  runtime: JudgedRuntime;
   decisive: Finding;
   workloads: WorkloadVerdict[];
   supports: SupportVerdict[];
@@ -100,7 +99,7 @@ function workloadRow({ workload, finding }: WorkloadVerdict): ResourceReadiness 
   return {
     kind,
     name,
-    ready: finding.phase === 'UNKNOWN' ? null : isProven(finding),
+    ready: finding.phase === 'UNKNOWN' ? null : isReady(finding),
     reason: finding.reason,
   };
 }

@@ -21,5 +21,5 @@ export function thrownOut({ pod, eventId }: TrackedPod): ThrownOut {
   return { uid, workloadUid, templateKey, word, bornAt: createdAt, eventId, rawText: describePod(pod) };
 }
 
-export const remember = (known: ThrownOut[], tracked: TrackedPod): ThrownOut[] =>
+export const withThrownOut = (known: ThrownOut[], tracked: TrackedPod): ThrownOut[] =>
   [...known, thrownOut(tracked)].slice(-MAX_REMEMBERED);

@@ -1,3 +1,4 @@
+import type { Reason } from '../messages/reasons.js';
 import type { Condition, ResourceReadiness } from '../status/status.js';
 import type { Health, Phase, Stage } from '../status/vocabulary.js';
 import type { Instant } from '../time.js';
@@ -5,7 +6,7 @@ import type { Instant } from '../time.js';
 export interface RuntimeVerdict {
   phase: Phase;
   stage: Stage | null;
-  reason: string | null;
+  reason: Reason | null;
   /** Whether a deadline decided the phase, and not a report of failure. */
   timedOut: boolean;
   health: Health;

@@ -1,17 +1,16 @@
 import type { Health } from '../status/vocabulary.js';
 import { type Census, takeCensus } from './census.js';
 import type { Context } from './context.js';
-import { type Finding, finding, isProven } from './finding.js';
+import { type Conclusion, type Finding, finding, isReady } from './finding.js';
 import type { Subject } from './pod-faults.js';
 import { judgeReplicas } from './replica-rules.js';
 import { judgeReadiness } from './resource-rules.js';
 import { judgeBarePod, judgeJob, judgeSchedule } from './run-rules.js';
 import type { TrackedWorkload } from './tracked-resource.js';
 
-export interface WorkloadVerdict {
+export interface WorkloadVerdict extends Conclusion {
   workload: TrackedWorkload;
   census: Census;
-  finding: Finding;
   health: Health;
   /** Null for an object that is not judged by pods. */
   wanted: number | null;
@@ -19,16 +18,17 @@ export interface WorkloadVerdict {
 
 export function judgeWorkload(workload: TrackedWorkload, context: Context): WorkloadVerdict {
   const subject = { workload, census: takeCensus(workload, context), context };
-  const result = workload.resource.deleting ? finding('DELETING') : judgeControl(subject);
+  const { finding: result, faults } = judgeControl(subject);
   const replicas = wantedReplicas(subject);
   const health = replicas === null ? healthOfOutcome(result) : healthOfPods(subject.census, replicas, result);
   const wanted =
     workload.resource.control.type === 'reported' ? null : (replicas ?? subject.census.current.total);
-  return { workload, census: subject.census, finding: result, health, wanted };
+  return { workload, census: subject.census, finding: result, faults, health, wanted };
 }
 
-function judgeControl(subject: Subject): Finding {
-  const { control } = subject.workload.resource;
+function judgeControl(subject: Subject): Conclusion {
+  const { control, deleting } = subject.workload.resource;
+  if (deleting) return { finding: finding('DELETING') };
   switch (control.type) {
     case 'replicas':
       return judgeReplicas(subject, control);
@@ -63,7 +63,7 @@ function healthOfOutcome(result: Finding): Health {
   const { phase, stage, reason } = result;
   if (phase === 'FAILED' || phase === 'DEGRADED') return 'FAILING';
   if (phase === 'UNKNOWN' || reason === 'RESOURCE_PAUSED') return 'UNKNOWN';
-  if (isProven(result) || stage === null) return 'HEALTHY';
+  if (isReady(result) || stage === null) return 'HEALTHY';
   return reason === null ? 'UNKNOWN' : 'FAILING';
 }
 

@@ -1,3 +1,4 @@
+import type { Reason } from '../messages/reasons.js';
 import { type DeploymentIdParts, splitDeploymentId } from '../identifiers.js';
 import { advise } from '../messages/advise.js';
 import type { Instant } from '../time.js';
@@ -36,7 +37,7 @@ export function present(stored: Status, vantage: Vantage): PresentedStatus {
 }
 
 /** The status with its phase withdrawn, for a cause that lies outside the deployment's own evidence. */
-export function unknownStatus(status: Status, { reason, since }: { reason: string; since: Instant }): Status {
+export function unknownStatus(status: Status, { reason, since }: { reason: Reason; since: Instant }): Status {
   const verdict = { phase: 'UNKNOWN', stage: 'OBSERVATION', reason } as const;
   const { expectedEvidence, ...advice } = advise(verdict);
   const wasUnknown = status.phase === 'UNKNOWN';
@@ -56,7 +57,7 @@ export function withoutRuntimeProof({
   return { health: 'UNKNOWN', resources: resources.map((resource) => ({ ...resource, ready: null })) };
 }
 
-function lapseOf(status: Status, vantage: Vantage): { reason: string; since: Instant } | null {
+function lapseOf(status: Status, vantage: Vantage): { reason: Reason; since: Instant } | null {
   if (status.needsCluster && vantage.clusterSilence) return vantage.clusterSilence;
   if (vantage.projectorSilence) return vantage.projectorSilence;
   const { validUntil } = status;

@@ -1,15 +1,7 @@
+import type { Advice } from '../messages/advise.js';
+import type { Reason } from '../messages/reasons.js';
 import type { Instant } from '../time.js';
-import type { Health, Owner, Phase, PodPhase, Stage } from './vocabulary.js';
-
-/** User-safe text. It comes from the catalogue alone. */
-export interface Advice {
-  message: string;
-  /** What Candor cannot tell from the evidence. */
-  unknowns: string[];
-  nextAction: string | null;
-  nextActionOwner: Owner | null;
-  retrySafe: boolean | null;
-}
+import type { Health, Phase, PodPhase, Stage } from './vocabulary.js';
 
 /** One of Kubernetes' own words, and how many pods show it. */
 export interface Condition {
@@ -22,7 +14,7 @@ export interface ResourceReadiness {
   name: string;
   /** Null when the evidence does not say. */
   ready: boolean | null;
-  reason: string | null;
+  reason: Reason | null;
 }
 
 export interface OperatorDetail {
@@ -55,7 +47,7 @@ export interface Status extends Advice {
   kind: string | null;
   phase: Phase;
   stage: Stage | null;
-  reason: string | null;
+  reason: Reason | null;
   /** When the phase began. */
   since: Instant;
   health: Health;
@@ -101,7 +93,7 @@ export interface PodView {
   phase: PodPhase;
   ready: boolean | null;
   restarts: number;
-  reason: string | null;
+  reason: Reason | null;
   startedAt: Instant | null;
   operator: { node: string | null; containers: ContainerDetail[]; images: string[]; rawText: string | null };
 }

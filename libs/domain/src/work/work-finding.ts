@@ -28,7 +28,7 @@ export function findingOfFailure(failure: WorkFailure): Finding {
   return {
     phase: 'FAILED',
     stage: unclaimed ? 'QUEUE' : stageOfWork(kind),
-    reason: unclaimed || cause === 'WORKER_LOST' ? cause : `${kind}_FAILED`,
+    reason: unclaimed || cause === 'WORKER_LOST' ? cause : kind === 'BUILD' ? 'BUILD_FAILED' : 'APPLY_FAILED',
     timedOut: cause !== 'REPORTED',
     needsCluster: false,
     rawText: detail,

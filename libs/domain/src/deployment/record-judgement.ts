@@ -1,14 +1,14 @@
-import { judgeRuntime } from '../runtime/judge.js';
-import { blindSpotsOf } from '../runtime/runtime.js';
+import { remember } from '../runtime/runtime.js';
 import type { Instant } from '../time.js';
 import { composeStatus } from './compose-status.js';
 import type { Effects } from './effects.js';
 import type { Finding } from './finding.js';
-import { isProven, locateProof, type Evidence } from './locate-proof.js';
+import type { Judgement } from './judge-deployment.js';
+import { isProven, type Evidence } from './locate-proof.js';
 import { arrivalDeadline } from './queries.js';
 import { endRevision } from './revision.js';
 import { sameJson } from './same-json.js';
-import { desiredOf, editRevision, workloadsOf, type DeploymentState } from './state.js';
+import { editRevision, type DeploymentState } from './state.js';
 import { isAccountedFor } from './workloads.js';
 
 /** A revision that flaps for days keeps a bounded record. Its history has every transition. */
@@ -16,21 +16,15 @@ const MAX_STAGES = 100;
 
 const ACCEPTED: Finding = { phase: 'ACCEPTED', stage: null, reason: null, needsCluster: false };
 
-/** Judges the state after a whole decision: its status, its revision's record and its next deadline. */
-export function conclude(state: DeploymentState, now: Instant, effects: Effects): void {
-  const revision = desiredOf(state);
-  if (!revision) return;
-  const workloads = workloadsOf(state);
-  const judgeable = workloads.length > 0 || blindSpotsOf(state.runtime).length > 0;
-  const verdict = judgeable
-    ? judgeRuntime(state.runtime, { now: state.runtimeClock, deadlines: state.deadlines })
-    : null;
-  const evidence: Evidence = { revision, workloads, verdict, now };
+/** Keeps what was judged: the rules' memory, the next deadline, the status and the revision's record. */
+export function recordJudgement(state: DeploymentState, judgement: Judgement, effects: Effects): void {
+  const { evidence, finding, remembered } = judgement;
+  const { revision, workloads, verdict } = evidence;
+  if (remembered) remember(state.runtime, remembered);
   if (state.unaccountedChange && workloads.every((workload) => isAccountedFor(state, workload))) {
     state.unaccountedChange = null;
   }
 
-  const finding = locateProof(state, evidence);
   state.rollout.awaitedSince = finding.awaitedSince ?? null;
   const ahead = [verdict?.nextDeadline, arrivalDeadline(state)].filter(
     (deadline): deadline is Instant => deadline != null && deadline > state.runtimeClock,

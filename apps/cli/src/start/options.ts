@@ -1,0 +1,5 @@
+export interface StartOptions {
+  demo?: boolean;
+  kubeconfig?: string;
+  context?: string;
+}
