@@ -23,7 +23,7 @@ module.exports = {
         pathNot: `^(${[folder, ...allowed].join('|')})(/|$)`,
       }),
     ),
-    forbid('the domain is pure', '^libs/domain/', { pathNot: '^libs/domain/' }),
+    forbid('the domain is pure', '^libs/domain/', { pathNot: '^libs/domain/|node_modules/zod/' }),
     forbid('the SDK takes only types from the domain', '^libs/sdk/', {
       path: '^libs/domain/',
       dependencyTypesNot: ['type-only'],

@@ -6,7 +6,7 @@ import { stateChecksum } from '#domain/deployment/queries';
 import { emptyDeployment } from '#domain/deployment/state';
 import { addChecksums, formatChecksum } from '#domain/observations/checksum';
 import { DEFAULT_DEADLINES } from '#domain/runtime/deadlines';
-import { parseDeploymentReports, parsePodReports } from '#host/observation-schemas';
+import { parseDeploymentReports, parsePodReports } from '#domain/observations/parse';
 import { EXPECTED, readDump } from '../../../test/support/recordings.js';
 import { ClusterView } from './cluster-view.js';
 

@@ -4,6 +4,16 @@ import { explainObjects } from './explain.js';
 
 const NOW = Date.UTC(2026, 0, 1);
 
+it("names the stack by a label on a deployment's second workload, as the server does", () => {
+  const statuses = explainPart('healthy', ['Deployment'], (find, objects) => {
+    const second: { metadata: object } = structuredClone(find('Deployment'));
+    const joined = { annotations: { 'candor/deployment': 'web' }, labels: { 'candor/stack': 'shop' } };
+    Object.assign(second.metadata, { name: 'worker', uid: 'zzz', ...joined });
+    objects.push(second);
+  });
+  expect(statuses).toMatchObject([{ stack: 'shop', resources: [{ name: 'web' }, { name: 'worker' }] }]);
+});
+
 describe('a partial dump', () => {
   it('judges a Deployment alone by its counts, and says what was missing', () => {
     const [status] = explainPart('healthy', ['Deployment']);

@@ -3,7 +3,7 @@ import type { DiagnosticsRow } from '#database/operational/diagnostics';
 import type { DiagnosticsBundle } from '#domain/diagnostics/bundle';
 import { badInput, CandorError } from '#domain/errors';
 import { printable, truncate } from '#domain/text/printable';
-import { listOf } from '#host/first-fault';
+import { listOf } from '#domain/first-fault';
 import type { DiagnosticsResultInput } from '../graphql/schema.generated.js';
 
 const MAX_ERROR_CHARS = 2000;

@@ -2,7 +2,7 @@ import { badInput } from '#domain/errors';
 import { deploymentId, parseDeploymentId } from '#domain/identifiers';
 import type { Coverage, DeploymentReport, PodReport } from '#domain/observations/report';
 import { type Instant, isFuture } from '#domain/time';
-import { parseCoverage, parseDeploymentReports, parsePodReports } from '#host/observation-schemas';
+import { parseCoverage, parseDeploymentReports, parsePodReports } from '#domain/observations/parse';
 import type { DeploymentReportInput, PodReportInput } from '../graphql/schema.generated.js';
 
 /** A report that has been checked whole, so that a bad part of it stores nothing. */

@@ -1,112 +1,96 @@
-import type { Deadlines } from '../runtime/deadlines.js';
-import type { Instant } from '../time.js';
-import type { Note, Readiness } from './note.js';
+import { z } from 'zod';
+import { listOf, textRecord } from '../first-fault.js';
+import { DEADLINE_NAMES } from '../runtime/deadlines.js';
+import { MAX_DETAIL_CHARS } from './limits.js';
+import { note, readiness } from './note.js';
+import { count, durationMs, flag, id, instant, name, text } from './values.js';
 
-/** What every observed object has. An observation holds no field that changes while its object is at rest. */
-interface ObservedObject {
-  uid: string;
-  kind: string;
-  name: string;
-  /** On the cluster's clock, as are all times in an observation. */
-  createdAt?: Instant;
-}
+const replicaCounts = z.object({ total: count, updated: count, ready: count });
 
-/** A controller's own tally. It is sent only where the pods themselves cannot be seen. */
-export interface ReplicaCounts {
-  total: number;
-  updated: number;
-  ready: number;
-}
-
-/** A workload that keeps a number of pods running. */
-export interface ReplicasControl {
-  type: 'replicas';
-  wanted: number;
+const replicasControl = z.object({
+  type: z.literal('replicas'),
+  wanted: count,
   /** Its controller has not yet seen this generation. */
-  unseen?: boolean;
+  unseen: flag,
   /** What would make a change wait for a person. */
-  hold?: 'ROLLOUT_PAUSED' | 'PARTITIONED' | 'AWAITING_POD_DELETION';
+  hold: z.enum(['ROLLOUT_PAUSED', 'PARTITIONED', 'AWAITING_POD_DELETION']).optional(),
   /** How many pods a partition keeps on their old template. */
-  partition?: number;
+  partition: count.optional(),
   /** The controller says that the current template once rolled out in full. */
-  completed?: boolean;
+  completed: flag,
   /** Why it cannot create pods. */
-  rejection?: Note;
+  rejection: note.optional(),
   /** The controller has given up on the current template. */
-  stalled?: Note;
+  stalled: note.optional(),
   /** The controller has steps left that its pods do not show, as in a canary. */
-  unfinished?: boolean;
+  unfinished: flag,
   /** Pods of earlier templates are kept on purpose and take no traffic, as after a blue-green switch. */
-  oldOnStandby?: boolean;
-  minReadyMs?: number;
-  counts?: ReplicaCounts;
-}
+  oldOnStandby: flag,
+  minReadyMs: durationMs,
+  /** The controller's own. They are sent only where the pods themselves cannot be seen. */
+  counts: replicaCounts.optional(),
+});
 
-export interface RunResult extends Note {
-  succeeded: boolean;
-}
+const runResult = note.extend({ succeeded: z.boolean() });
+/** A schedule's `result` is that of the latest finished run of which a trace is left. */
+const run = { suspended: flag, rejection: note.optional(), result: runResult.optional() };
 
-export interface JobControl {
-  type: 'job';
-  suspended?: boolean;
-  rejection?: Note;
-  result?: RunResult;
-}
+const control = z.discriminatedUnion('type', [
+  replicasControl,
+  z.object({ type: z.literal('job'), ...run }),
+  z.object({ type: z.literal('schedule'), ...run }),
+  // Judged by what its own status says. `route` is for one that stands alone, as a dump holds no workload behind it.
+  z.object({ type: z.literal('reported'), route: flag, readiness }),
+  z.object({ type: z.literal('pod') }),
+]);
 
-export interface ScheduleControl {
-  type: 'schedule';
-  suspended?: boolean;
-  rejection?: Note;
-  /** The latest finished run of which a trace is left. */
-  result?: RunResult;
-}
+/** An observation holds no field that changes while its object is at rest. */
+const observed = { uid: id, kind: name, name, createdAt: instant };
 
-/** An object that is judged by what its own status says. */
-export interface ReportedControl {
-  type: 'reported';
-  /** It is a route, which stands alone because a dump holds no workload behind it. */
-  route?: boolean;
-  readiness: Readiness;
-}
+const workload = z.object({
+  ...observed,
+  role: z.literal('workload'),
+  generation: z.int().min(0),
+  /** Changes exactly when the pod template does, and comes back on a rollback. Scaling leaves it alone. */
+  templateHash: name,
+  /** A short hash for each template field, such as `containers.app.env`, to name what changed without its value. */
+  fieldHashes: textRecord(name),
+  /** The `templateKey` that pods of the current template bear. Absent until the controller has named it. */
+  templateKey: name.optional(),
+  images: listOf(name),
+  /** The field manager that last changed the template. */
+  manager: name.optional(),
+  /** The annotation `candor/revision`. */
+  declaredRevision: count.optional(),
+  /** The annotation `candor/source`. */
+  declaredSource: text(MAX_DETAIL_CHARS).optional(),
+  /** The annotation `candor/content`, which the applier sets to `contentId` of the revision. */
+  declaredContent: name.optional(),
+  /** The label `candor/stack`. */
+  stack: name.optional(),
+  /** The Helm release or Argo CD application. */
+  release: name.optional(),
+  deleting: flag,
+  /** When the current template was first rolled out. */
+  changedAt: instant,
+  /** From the annotations `candor/deadline-…`. */
+  deadlines: z.partialRecord(z.enum(DEADLINE_NAMES), z.int().min(0)).optional(),
+  control,
+});
+
+const support = z.object({ ...observed, role: z.enum(['route', 'support']), readiness });
+
+export const resource = z.discriminatedUnion('role', [workload, support]);
 
 /** What a workload wants and how far its controller has come, in the same terms for every kind. */
-export type Control = ReplicasControl | JobControl | ScheduleControl | ReportedControl | { type: 'pod' };
-
+export type Control = z.infer<typeof control>;
+export type ReplicasControl = Extract<Control, { type: 'replicas' }>;
+export type JobControl = Extract<Control, { type: 'job' }>;
+export type ScheduleControl = Extract<Control, { type: 'schedule' }>;
+export type ReplicaCounts = z.infer<typeof replicaCounts>;
+export type RunResult = z.infer<typeof runResult>;
 /** An object that a revision binds to: one that makes pods, or one that stands alone as a deployment. */
-export interface WorkloadObservation extends ObservedObject {
-  role: 'workload';
-  generation: number;
-  /** Changes exactly when the pod template does, and comes back on a rollback. Scaling leaves it alone. */
-  templateHash: string;
-  /** A short hash for each template field, such as `containers.app.env`, to name what changed without its value. */
-  fieldHashes: Record<string, string>;
-  /** The `templateKey` that pods of the current template bear. Absent until the controller has named it. */
-  templateKey?: string;
-  images: string[];
-  /** The field manager that last changed the template. */
-  manager?: string;
-  /** The annotation `candor/revision`. */
-  declaredRevision?: number;
-  /** The annotation `candor/source`. */
-  declaredSource?: string;
-  /** The annotation `candor/content`, which the applier sets to `contentId` of the revision. */
-  declaredContent?: string;
-  /** The label `candor/stack`. */
-  stack?: string;
-  /** The Helm release or Argo CD application. */
-  release?: string;
-  deleting?: boolean;
-  /** When the current template was first rolled out. */
-  changedAt?: Instant;
-  /** From the annotations `candor/deadline-…`. */
-  deadlines?: Partial<Deadlines>;
-  control: Control;
-}
-
+export type WorkloadObservation = z.infer<typeof workload>;
 /** A route, a claim, or any other object that counts toward a deployment. */
-export interface SupportObservation extends ObservedObject {
-  role: 'route' | 'support';
-  readiness: Readiness;
-}
-
-export type ResourceObservation = WorkloadObservation | SupportObservation;
+export type SupportObservation = z.infer<typeof support>;
+export type ResourceObservation = z.infer<typeof resource>;

@@ -1,4 +1,5 @@
-import { MAX_DETAIL_CHARS, type Note } from '#domain/observations/note';
+import { MAX_DETAIL_CHARS, MAX_WORD_CHARS } from '#domain/observations/limits';
+import type { Note } from '#domain/observations/note';
 import { printable, truncate } from '#domain/text/printable';
 import { redact } from '#domain/text/redact';
 import type { Instant } from '#domain/time';

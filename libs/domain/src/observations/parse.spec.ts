@@ -1,6 +1,6 @@
 import { expect, it } from '@jest/globals';
-import { badRolloutReport, readyPod, workload } from '../../../test/support/observations.js';
-import { parseCoverage, parseDeploymentReports, parsePodReports } from './observation-schemas.js';
+import { badRolloutReport, readyPod, workload } from '../../../../test/support/observations.js';
+import { parseCoverage, parseDeploymentReports, parsePodReports } from './parse.js';
 
 const withPod = (fields: object) => [
   { namespace: 'shop', name: 'web', pods: [{ ...readyPod(), ...fields }] },
