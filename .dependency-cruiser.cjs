@@ -1,15 +1,23 @@
 /** What each folder may import of the others. The reasons are in docs/architecture.md. */
+const SERVER = ['libs/domain', 'libs/timing', 'libs/events', 'libs/engine', 'libs/database', 'libs/host'];
 const MAY_IMPORT = {
   'libs/domain': [],
+  'libs/timing': [],
   'libs/events': ['libs/domain'],
-  'libs/commands': ['libs/domain', 'libs/events'],
-  'libs/database': ['libs/domain'],
+  'libs/engine': ['libs/domain', 'libs/events'],
+  'libs/database': ['libs/domain', 'libs/timing', 'libs/engine'],
   'libs/kubernetes': ['libs/domain'],
   'libs/sdk': ['libs/domain'],
-  'libs/host': ['libs/domain', 'libs/events', 'libs/commands', 'libs/database'],
-  'apps/api': ['libs/domain', 'libs/events', 'libs/commands', 'libs/database', 'libs/host'],
-  'apps/projector': ['libs/domain', 'libs/events', 'libs/commands', 'libs/database', 'libs/host'],
-  'apps/agent': ['libs/domain', 'libs/kubernetes', 'libs/sdk', 'libs/host/src/settings-readers.ts'],
+  'libs/host': SERVER,
+  'apps/api': SERVER,
+  'apps/projector': SERVER,
+  'apps/agent': [
+    'libs/domain',
+    'libs/timing',
+    'libs/kubernetes',
+    'libs/sdk',
+    'libs/host/src/settings-readers.ts',
+  ],
   'apps/console': [],
 };
 

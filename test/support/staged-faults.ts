@@ -1,12 +1,12 @@
-import { decideOnLast } from '#commands/append-facts';
-import { PROCESS_CLOCK } from '#commands/clock';
-import { ClusterCommands } from '#commands/cluster-commands';
-import { DeploymentCommands } from '#commands/deployment-commands';
 import { decideRegistration } from '#domain/cluster/decide';
 import { decideIntent } from '#domain/deployment/decide-intent';
 import { decideSkip } from '#domain/deployment/decide-report';
 import { DEFAULT_DEADLINES } from '#domain/runtime/deadlines';
 import { HOUR_MS } from '#domain/time';
+import { PROCESS_CLOCK } from '#engine/clock';
+import { decideOnLast } from '#engine/write/append-facts';
+import { ClusterCommands } from '#engine/write/cluster-commands';
+import { DeploymentCommands } from '#engine/write/deployment-commands';
 import type { EventLog } from '#events/event-log';
 import { eventually } from './eventually.js';
 import { healthyReport } from './observations.js';

@@ -1,7 +1,7 @@
-import type { Clock } from '#commands/clock';
 import type { Sql } from '#database/database';
 import { cutStepsAt, noteStepForward, readClock, type Span } from '#database/operational/clock-steps';
 import { type Instant, isFuture, SECOND_MS } from '#domain/time';
+import type { Clock } from '#engine/clock';
 
 export const CLOCK_SYNC_MS = SECOND_MS;
 /** A smaller difference is drift, or the error of a reading. */
@@ -29,7 +29,7 @@ export class DatabaseClock implements Clock {
     return Math.abs(wall - carried) <= SAME_TIME_MS ? wall : carried;
   }
 
-  /** For judging freshness. The monotonic clock stands still while a machine sleeps, which only its wall clock shows. */
+  /** The monotonic clock stands still while a machine sleeps, which only its wall clock shows. */
   async checkedNow(): Promise<Instant> {
     while (Math.abs(wallOffsetMs() - (this.wallOffsetAtSync ?? 0)) > MIN_STEP_MS) await this.sync();
     return this.now();

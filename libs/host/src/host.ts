@@ -1,59 +1,31 @@
 import type { Logger } from 'pino';
 import { Registry } from 'prom-client';
-import { appendFact } from '#commands/append-facts';
-import { ClusterCommands } from '#commands/cluster-commands';
-import { DeploymentCommands } from '#commands/deployment-commands';
-import { ReportReceipts } from '#commands/report-receipts';
 import type { Database } from '#database/database';
-import { type ProjectedHorizon, readProjected } from '#database/read-models/horizon';
-import { ProjectedStates } from '#database/read-models/saved-states';
-import type { Actor } from '#domain/events/envelope';
-import { systemStream } from '#domain/events/streams';
-import type { SystemFact } from '#domain/events/system-facts';
-import type { EventLog } from '#events/event-log';
+import { sqlReadModels } from '#database/read-models/sql-read-models';
+import { Engine, type EnginePorts } from '#engine/engine';
+import { PostgresLog } from '#events/postgres/postgres-log';
 import { CLOCK_SYNC_MS, DatabaseClock } from './database-clock.js';
 import type { Settings } from './settings.js';
 import { openStore, type Store } from './store.js';
+import { VERSION } from './version.js';
 
-/** What the API and the projector stand on. When one process runs both, they share it. */
-export class Host {
+/** The engine on a real store, and what else the API and the projector share. */
+export class Host extends Engine<EnginePorts & { clock: DatabaseClock; settings: Settings }> {
   readonly database: Database;
-  readonly log: EventLog;
-  readonly deployments: DeploymentCommands;
-  readonly clusters: ClusterCommands;
-  readonly receipts: ReportReceipts;
-  readonly clock: DatabaseClock;
   readonly metrics = new Registry();
   private readonly clockTimer: NodeJS.Timeout;
 
   constructor(
-    readonly settings: Settings,
+    settings: Settings,
     readonly logger: Logger,
     private readonly store: Store,
   ) {
-    this.database = store.database;
-    this.log = store.log;
-    this.clock = new DatabaseClock(store.database);
+    const { database, log } = store;
+    const readModels = sqlReadModels(database, log instanceof PostgresLog);
+    super({ log, readModels, clock: new DatabaseClock(database), settings, version: VERSION });
+    this.database = database;
     // Requests and duties tell of a database that is away.
     this.clockTimer = setInterval(() => void this.clock.sync().catch(() => undefined), CLOCK_SYNC_MS).unref();
-    this.deployments = new DeploymentCommands(store.log, new ProjectedStates(store.database), this.clock);
-    this.clusters = new ClusterCommands(store.log, settings.staleAfterMs, this.clock);
-    this.receipts = new ReportReceipts(store.log, this.clock);
-  }
-
-  async horizon(cluster?: string | null): Promise<ProjectedHorizon> {
-    const projected = await readProjected(this.database, cluster);
-    return { ...projected, staleAfterMs: this.settings.staleAfterMs, now: await this.clock.checkedNow() };
-  }
-
-  /** Records a fact about Candor itself. */
-  async audit(
-    subject: Parameters<typeof systemStream>[0],
-    fact: SystemFact,
-    actor: Actor,
-    correlationId?: string,
-  ): Promise<void> {
-    await appendFact(this.log, systemStream(subject), fact, { actor, correlationId }, this.clock);
   }
 
   close(): Promise<void> {

@@ -1,14 +1,13 @@
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { acquireProjectorLease, renewProjectorLease } from '#database/operational/projector-lease';
 import { claimCheckpoint, readCheckpoint } from '#database/read-models/checkpoint';
-import { LIVE_SCHEMA } from '#database/read-models/rows';
 import { systemStream } from '#domain/events/streams';
 import { HOUR_MS } from '#domain/time';
+import { CheckpointMoved, Projection } from '#engine/fold/projection';
+import { StallWatch } from '#engine/fold/stall-watch';
 import { type Host, openHost } from '#host/host';
 import { createLogger } from '#host/logger';
 import { readSettings } from '#host/settings';
-import { CheckpointMoved, Projection } from '#projector/projection/projection';
-import { StallWatch } from '#projector/projection/stall-watch';
 import { createTestDatabase, describeWithPostgres, type TestDatabase } from '../../support/postgres.js';
 
 describeWithPostgres('a projector that wakes after an hour', () => {
@@ -28,8 +27,7 @@ describeWithPostgres('a projector that wakes after an hour', () => {
     const token = (await acquireProjectorLease(host.database, holder, 0))!;
     const claimed = (await claimCheckpoint(host.database, token))!;
     const checkpoint = { ...claimed, projectedThrough: Date.now() - HOUR_MS };
-    const { database: sql, log } = host;
-    const projection = await Projection.open({ sql, log, schema: LIVE_SCHEMA, checkpoint });
+    const projection = await Projection.open({ target: host.readModels, log: host.log, checkpoint });
     const catchUp = () => projection.catchUp({ refreshBefore: Date.now() });
     return { token, catchUp, wake: () => new StallWatch(host, projection).around(catchUp) };
   }
@@ -62,13 +60,7 @@ describeWithPostgres('a projector that wakes after an hour', () => {
       await host.database.query(`UPDATE events SET id = gen_random_uuid() WHERE stream = 'system-access'`);
       return events;
     };
-    const options = {
-      sql: host.database,
-      log: { readAll },
-      logInDatabase: true,
-      schema: LIVE_SCHEMA,
-      checkpoint,
-    };
+    const options = { target: host.readModels, log: { readAll }, checkpoint };
     await expect((await Projection.open(options)).catchUp()).rejects.toThrow(CheckpointMoved);
     expect(await readCheckpoint(host.database)).toEqual(checkpoint);
   });

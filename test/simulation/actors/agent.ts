@@ -1,13 +1,8 @@
 import { ServerClock } from '#agent/reporter/server-clock';
-import {
-  ConfirmView,
-  ConfirmViewHandler,
-  ReportContactLost,
-  ReportContactLostHandler,
-} from '#api/reports/confirm-view.command';
-import { RecordReport, RecordReportHandler } from '#api/reports/record-report.command';
-import { RegisterAgent, RegisterAgentHandler } from '#api/reports/register-agent.command';
-import type { Report } from '#api/reports/report-input';
+import { confirmView, reportContactLost } from '#engine/ingest/confirm-view';
+import { recordReport } from '#engine/ingest/record-report';
+import { registerAgent } from '#engine/ingest/register-agent';
+import type { Report } from '#engine/ingest/report';
 import type { Script } from '../engine/timeline.js';
 import { CLUSTER, NAMESPACE, PRIVATE } from '../engine/world.js';
 import type { Scene } from '../scene.js';
@@ -15,7 +10,7 @@ import type { App } from './app.js';
 import { observePod, observeResources } from './observe.js';
 
 const ORIGIN = { actor: { kind: 'AGENT', name: 'agent' } } as const;
-const IDENTITY = { cluster: CLUSTER, clusterUid: 'uid', agentVersion: '1' };
+const IDENTITY = { clusterUid: 'uid', agentVersion: '1', kubernetesVersion: null, recording: false };
 const COVERAGE = { namespaces: null, kinds: ['Deployment', 'Pod', 'Service'], unlisted: [] };
 
 class EpochOver extends Error {
@@ -24,7 +19,7 @@ class EpochOver extends Error {
   }
 }
 
-/** One life of an agent, through the API's real handlers. Once it is fenced, it stands by. */
+/** One life of an agent, through the engine's ingest. Once it is fenced, it stands by. */
 export function* agent(scene: Scene, name: string): Script {
   for (let fenced = false; ;) {
     try {
@@ -53,8 +48,8 @@ class Epoch {
 
   *run(onlyIfSilent: boolean): Script {
     const { world, cluster, apps } = this.scene;
-    const registration = new RegisterAgent({ ...IDENTITY, onlyIfSilent }, ORIGIN);
-    this.epoch = (yield* this.call('register', RegisterAgentHandler, registration)).epoch;
+    const registration = { cluster: CLUSTER, agent: IDENTITY, onlyIfSilent };
+    this.epoch = (yield* this.call('register', registerAgent, registration)).epoch;
     while (!cluster.reachable) yield 5000;
 
     const viewAt = this.viewAt(world.now);
@@ -82,12 +77,12 @@ class Epoch {
     if (deployments.size > 0) yield* this.report({ viewAt, deployments });
     const input = { cluster: CLUSTER, epoch: this.epoch, sequence: this.sequence, viewAt };
     ledger.vouchedAt = Math.max(ledger.vouchedAt, readAt);
-    yield* this.call('confirm', ConfirmViewHandler, new ConfirmView(input, ORIGIN));
+    yield* this.call('confirm', confirmView, input);
   }
 
   private *reportContactLost(): Script {
     const input = { cluster: CLUSTER, epoch: this.epoch, detail: `no route to ${PRIVATE}-host` };
-    yield* this.call('contact lost', ReportContactLostHandler, new ReportContactLost(input, ORIGIN));
+    yield* this.call('contact lost', reportContactLost, input);
   }
 
   private takeChanges(): Report['deployments'] {
@@ -115,11 +110,7 @@ class Epoch {
   private *report(content: Partial<Report> & Pick<Report, 'viewAt'>): Script {
     const stamp = { cluster: CLUSTER, epoch: this.epoch, sequence: ++this.sequence };
     const report = { snapshot: false, deployments: new Map(), snapshotEnd: null, ...stamp, ...content };
-    yield* this.call(
-      `report ${stamp.epoch}.${stamp.sequence}`,
-      RecordReportHandler,
-      new RecordReport(report, ORIGIN),
-    );
+    yield* this.call(`report ${stamp.epoch}.${stamp.sequence}`, recordReport, report);
     this.scene.ledger.reportAcknowledged(report);
   }
 
@@ -127,10 +118,10 @@ class Epoch {
     return this.clock.toServerTime(instant + this.skewMs);
   }
 
-  private *call(what: string, Handler, command) {
+  private *call(what: string, ingest, input) {
     const { network, world } = this.scene;
-    const { value, refusal } = yield* network.call<Record<string, number>>(this.name, what, (host) =>
-      new Handler(host).execute(command),
+    const { value, refusal } = yield* network.call<Record<string, number>>(this.name, what, (engine) =>
+      ingest(engine, input, ORIGIN),
     );
     if (refusal) {
       if (refusal.details.reason !== 'FENCED') throw refusal;

@@ -136,8 +136,8 @@ export class Team {
   }
 
   private *decide(what: string, decision): Script<number | null> {
-    const { value, refusal } = yield* this.scene.network.call('team', `${what} ${this.app.name}`, (host) =>
-      host.deployments.decide<number>(this.app.id, ORIGIN, decision),
+    const { value, refusal } = yield* this.scene.network.call('team', `${what} ${this.app.name}`, (engine) =>
+      engine.deployments.decide<number>(this.app.id, ORIGIN, decision),
     );
     if (refusal?.details.field === 'expectedRevision')
       this.scene.world.reach('action on an old revision is refused');

@@ -86,7 +86,7 @@ class Job {
     const { value, refusal } = yield* this.scene.network.call(
       this.name,
       `${what} for ${this.app.name}`,
-      (host) => host.deployments.decide<never>(this.app.id, origin, decision),
+      (engine) => engine.deployments.decide<never>(this.app.id, origin, decision),
     );
     if (refusal) throw refusal;
     return value.result;

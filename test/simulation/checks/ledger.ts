@@ -1,9 +1,9 @@
-import type { Report } from '#api/reports/report-input';
-import type { Changes } from '#database/read-models/rows';
 import { summarize } from '#domain/deployment/summarize';
 import type { RecordedEvent } from '#domain/events/envelope';
 import { deploymentStream } from '#domain/events/streams';
 import type { EvidenceReceipt, Grant } from '#domain/work/decide-lease';
+import type { Changes } from '#engine/fold/rows';
+import type { Report } from '#engine/ingest/report';
 import type { App } from '../actors/app.js';
 import type { Scene } from '../scene.js';
 import { Account } from './account.js';

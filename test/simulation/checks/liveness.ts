@@ -15,7 +15,7 @@ export function unsettled(
   const { workload } = app;
   const account = ledger.of(app);
   if (busy > 0) return 'a request is unanswered';
-  if (models.tables.work_items.size > 0) return 'work is open';
+  if (models.rows('work_items').length > 0) return 'work is open';
   if (!status) return workload || account.desired > 0 ? 'it has no status' : null;
   if (status.desiredRevision !== account.desired) return 'it shows an old revision';
   if (status.removed) return workload ? 'it is unlisted, though it exists' : null;

@@ -1,10 +1,11 @@
+import type { Engine } from '#engine/engine';
 import type { Script } from '../engine/timeline.js';
 import type { World } from '../engine/world.js';
 import type { Replica, Reply } from './replica.js';
 
 const TIMEOUT_MS = 6000;
 
-type Request<T> = (host: Replica) => Promise<T>;
+type Request<T> = (engine: Engine) => Promise<T>;
 
 /** The way to the API's replicas. It drops, delays, repeats and so reorders what it carries. */
 export class Network {

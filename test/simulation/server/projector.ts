@@ -1,88 +1,59 @@
-import { appendFact } from '#commands/append-facts';
-import { PROCESS_CLOCK } from '#commands/clock';
-import { decideSweep } from '#domain/deployment/decide-sweep';
-import { systemStream } from '#domain/events/streams';
-import type { EventLog } from '#events/event-log';
-import { Folder } from '#projector/projection/folder';
-import { StallWatch } from '#projector/projection/stall-watch';
+import { Projection } from '#engine/fold/projection';
+import { StallWatch } from '#engine/fold/stall-watch';
+import type { Commit } from '#engine/read-models';
+import { sweepEach } from '#engine/sweep/sweep';
 import type { Script } from '../engine/timeline.js';
-import { CLUSTER, SETTINGS } from '../engine/world.js';
 import type { Scene } from '../scene.js';
-import type { ReadModels } from './read-models.js';
-import { Replica } from './replica.js';
+import { openEngine, Replica } from './replica.js';
 
-export function openFolder(models: ReadModels): Folder {
-  return new Folder({
-    standings: models.readStandings(),
-    load: (ids) => models.loadProjected(ids),
-    onUnfoldable: (_, error) => {
-      throw error;
-    },
-  });
-}
+const ONE_BATCH = AbortSignal.abort();
 
 /** One life of a projector: it starts from the saved rows, then folds and sweeps in turn. */
 export function* projector(scene: Scene): Script {
   const { world, log, models, ledger } = scene;
-  const folder = openFolder(models);
-  const stalls = watchStalls(log, models, folder);
   const sweeper = new Replica(world, log, models);
+  let batch = [];
+  const options = {
+    checkpoint: models.committed,
+    batchEvents: Infinity,
+    log: { readAll: async (after, limit) => (batch = await log.readAll(after, limit)) },
+    target: Object.assign(Object.create(models), {
+      prepare(commit: Commit) {
+        ledger.projected(batch, commit.changes);
+        return models.prepare(commit);
+      },
+    }),
+    onUnfoldable: (_, error) => {
+      throw error;
+    },
+  };
+  let projection: Projection;
 
   const catchUp = async () => {
     // A batch can end anywhere, even inside a decision, and reads then see only that much.
-    const limit = world.strikes(0.1) ? world.random.between(1, 4) : Infinity;
-    const events = await log.readAll(models.checkpoint.position, limit);
-    const last = events.at(-1);
-    const cut = events.length === limit;
-    if (last) {
-      const changes = await folder.fold(events);
-      models.commit(changes);
-      ledger.projected(events, changes);
-    }
-    if (cut && !last.endsDecision) world.reach('batch ends inside a decision');
-    const through = cut ? Math.min(world.now, last.recordedAt) : world.now;
-    models.checkpoint = {
-      position: last?.position ?? models.checkpoint.position,
-      projectedThrough: Math.max(models.checkpoint.projectedThrough, through),
-    };
+    options.batchEvents = world.strikes(0.1) ? world.random.between(1, 4) : Infinity;
+    await projection.catchUp({ signal: ONE_BATCH, refreshBefore: Infinity });
+    if (batch.length === options.batchEvents && !batch.at(-1).endsDecision)
+      world.reach('batch ends inside a decision');
     ledger.projectorRanAt = world.now;
   };
 
   for (;;) {
     yield* world.timeline.perform(async () => {
-      await stalls.around(catchUp);
+      projection ??= await Projection.open(Object.assign(options, { checkpoint: models.committed }));
+      await new StallWatch(openEngine(log, models), projection).around(catchUp);
       if (!sweeper.frozen) await sweep(scene, sweeper);
     });
     yield world.random.between(1000, 6000);
   }
 }
 
-function watchStalls(log: EventLog, models: ReadModels, { standings }: Folder): StallWatch {
-  const audit = (subject, fact, actor) => appendFact(log, systemStream(subject), fact, { actor });
-  const projection = {
-    standings,
-    requireWriter: async () => undefined,
-    get checkpoint() {
-      return models.checkpoint;
-    },
-  };
-  return new StallWatch({ settings: SETTINGS, clock: PROCESS_CLOCK, audit } as never, projection as never);
-}
-
 /** Only the rows say where to look, so a deadline that the fold forgets is never swept. */
 async function sweep({ world, models, workersAlive }: Scene, sweeper: Replica): Promise<void> {
-  const standing = models.horizon(world.now).clusters.get(CLUSTER);
-  const confirmedAt = standing && !standing.voided ? standing.confirmedAt : null;
-  const ids = models
-    .rows('deployment_states')
-    .filter((row) => (row.work_due ?? Infinity) <= world.now || (row.runtime_due ?? Infinity) <= confirmedAt)
-    .map(({ id }) => id);
+  const ids = await models.due(world.now, { after: '', limit: Infinity });
   if (ids.length === 0) return;
   await sweeper.serve(
-    ({ deployments }) =>
-      deployments.decideEach(ids, { actor: { kind: 'SWEEPER', name: 'sweeper' } }, (state, now) =>
-        decideSweep(state, { now, confirmedAt, workersAlive }),
-      ),
+    (engine) => sweepEach(engine, ids, () => workersAlive),
     () => undefined,
   );
 }

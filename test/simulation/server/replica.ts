@@ -1,24 +1,21 @@
-import { PROCESS_CLOCK } from '#commands/clock';
-import { ClusterCommands } from '#commands/cluster-commands';
-import { DeploymentCommands } from '#commands/deployment-commands';
-import { ReportReceipts } from '#commands/report-receipts';
 import { CandorError } from '#domain/errors';
+import { PROCESS_CLOCK } from '#engine/clock';
+import { Engine } from '#engine/engine';
 import { type Append, type EventLog, VersionConflict } from '#events/event-log';
 import { SETTINGS, type World } from '../engine/world.js';
 import type { ReadModels } from './read-models.js';
+
+export const openEngine = (log: EventLog, readModels: ReadModels) =>
+  new Engine({ log, readModels, clock: PROCESS_CLOCK, settings: SETTINGS, version: '1' });
 
 class Crash extends Error {}
 
 /** Null when the caller cannot know what became of its request. */
 export type Reply<T = unknown> = { value?: T; refusal?: CandorError } | null;
 
-/** One server process on the real write path. It can die or freeze between a decision and its append. */
+/** One server process on the real engine. It can die or freeze between a decision and its append. */
 export class Replica {
-  readonly settings = SETTINGS;
-  readonly clock = PROCESS_CLOCK;
-  receipts: ReportReceipts;
-  deployments: DeploymentCommands;
-  clusters: ClusterCommands;
+  private engine: Engine;
   private thawed: Promise<void> | null = null;
   private step: PromiseWithResolvers<void>;
 
@@ -34,14 +31,10 @@ export class Replica {
     return this.thawed !== null;
   }
 
-  async horizon() {
-    return this.models.horizon(this.world.now);
-  }
-
   /** The step ends when the work does, or when the process freezes in it. */
-  serve<T>(work: (host: Replica) => Promise<T>, answer: (reply: Reply<T>) => void): Promise<void> {
+  serve<T>(work: (engine: Engine) => Promise<T>, answer: (reply: Reply<T>) => void): Promise<void> {
     this.step = Promise.withResolvers();
-    work(this)
+    work(this.engine)
       .then(
         (value) => answer({ value }),
         (error) => answer(this.replyTo(error)),
@@ -61,18 +54,8 @@ export class Replica {
   }
 
   private boot(): void {
-    const { models } = this;
     const log = Object.assign(Object.create(this.log), { append: (append: Append) => this.append(append) });
-    this.receipts = new ReportReceipts(log);
-    this.clusters = new ClusterCommands(log, SETTINGS.staleAfterMs);
-    this.deployments = new DeploymentCommands(log, {
-      load: async (ids) =>
-        new Map([...(await models.loadProjected(ids))].map(([id, { state }]) => [id, state])),
-      listed: async () => ({
-        ids: [...models.statuses.values()].filter(({ removed }) => !removed).map(({ id }) => id),
-        position: models.checkpoint.position,
-      }),
-    });
+    this.engine = openEngine(log, this.models);
   }
 
   private async append(append: Append) {

@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import { PROCESS_CLOCK } from '#commands/clock';
+import { PROCESS_CLOCK } from '#engine/clock';
 import { MemoryLog } from '#events/memory/memory-log';
 import { recordRevocation } from './record-revocation.js';
 

@@ -1,8 +1,8 @@
-import { appendDecision, endAfter, type Origin, retryOnConflict } from '#commands/append-facts';
-import type { Clock } from '#commands/clock';
 import { systemStream } from '#domain/events/streams';
 import type { SystemFact } from '#domain/events/system-facts';
 import { type Instant, MINUTE_MS } from '#domain/time';
+import type { Clock } from '#engine/clock';
+import { appendDecision, endAfter, type Origin, retryOnConflict } from '#engine/write/append-facts';
 import type { EventLog } from '#events/event-log';
 
 const STREAM = systemStream('access');

@@ -5,7 +5,7 @@ import type { RecordedEvent } from '#domain/events/envelope';
 import { summaryOf } from '#domain/events/summary';
 import { SECOND_MS } from '#domain/time';
 import { Host } from '#host/host';
-import { pause } from '#host/wakeup';
+import { pause } from '#timing/wakeup';
 import { type Connection, connection, decodeCursor, encodeCursor, pageSize } from '../graphql/paging.js';
 import type { Event, QueryEventsArgs, Rejection } from '../graphql/schema.generated.js';
 import { checkFilter } from './check-filter.js';

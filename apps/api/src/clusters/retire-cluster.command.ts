@@ -1,12 +1,12 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import type { Origin } from '#commands/append-facts';
-import { addTo } from '#commands/deployment-commands';
 import { decideRetirement } from '#domain/cluster/decide';
 import { decideClusterRetired } from '#domain/deployment/decide-report';
 import { badInput } from '#domain/errors';
+import { requireUnknown } from '#engine/ingest/unfoldable';
+import type { Origin } from '#engine/write/append-facts';
+import { addTo } from '#engine/write/deployment-commands';
 import { Host } from '#host/host';
 import type { ClusterReceipt } from '../graphql/schema.generated.js';
-import { requireUnknown } from '../reports/unfoldable.js';
 
 const MAX_WHY_CHARACTERS = 1000;
 

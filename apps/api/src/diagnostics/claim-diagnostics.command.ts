@@ -10,7 +10,7 @@ import { viewPod } from '#domain/runtime/pod-view';
 import { resourcesOf } from '#domain/runtime/runtime';
 import { SECOND_MS } from '#domain/time';
 import { Host } from '#host/host';
-import { Wakeup } from '#host/wakeup';
+import { Wakeup } from '#timing/wakeup';
 import type { Caller } from '../access/caller.js';
 import type { DiagnosticsRequest } from '../graphql/schema.generated.js';
 import { DiagnosticsConfig } from './diagnostics-config.js';

@@ -1,5 +1,5 @@
-import type { Receipt } from '#commands/append-facts';
 import { deploymentStream } from '#domain/events/streams';
+import type { Receipt } from '#engine/write/append-facts';
 import type { Host } from '#host/host';
 import type { IntentReceipt } from '../graphql/schema.generated.js';
 

@@ -1,7 +1,7 @@
 import { Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { projectorLeaseHolder } from '#database/operational/projector-lease';
-import type { ProjectedHorizon } from '#database/read-models/horizon';
 import { isProjectorStalled } from '#domain/status/freshness';
+import type { ProjectedHorizon } from '#engine/read-models';
 import { Host } from '#host/host';
 import { VERSION } from '#host/version';
 import type { ProjectorStatus, Server } from '../graphql/schema.generated.js';

@@ -1,4 +1,4 @@
-import type { ProjectedHorizon } from '#database/read-models/horizon';
+import type { ProjectedHorizon } from '#engine/read-models';
 import type { EventLog } from '#events/event-log';
 
 /** The age of the oldest event that the read models lack; 0 when they lack none. */

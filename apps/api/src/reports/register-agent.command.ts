@@ -1,8 +1,8 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import type { Origin } from '#commands/append-facts';
-import { decideRegistration, requireSilence } from '#domain/cluster/decide';
 import type { AgentIdentity } from '#domain/cluster/facts';
 import { badInput } from '#domain/errors';
+import { registerAgent } from '#engine/ingest/register-agent';
+import type { Origin } from '#engine/write/append-facts';
 import { Host } from '#host/host';
 import type { AgentInput, AgentSession } from '../graphql/schema.generated.js';
 
@@ -26,13 +26,7 @@ export class RegisterAgentHandler implements ICommandHandler<RegisterAgent> {
       kubernetesVersion: input.kubernetesVersion ? label('kubernetesVersion', input.kubernetesVersion) : null,
       recording: input.recording ?? false,
     };
-    let epoch = 0;
-    await this.host.clusters.decide(input.cluster, origin, (state, context) => {
-      if (input.onlyIfSilent) requireSilence(state, context);
-      epoch = state.epoch + 1;
-      return decideRegistration(state, agent);
-    });
-    return { epoch, serverTime: this.host.clock.now(), staleAfterMs: this.host.settings.staleAfterMs };
+    return registerAgent(this.host, { ...input, agent }, origin);
   }
 }
 

@@ -1,21 +1,9 @@
 import { badInput } from '#domain/errors';
 import { deploymentId, parseDeploymentId } from '#domain/identifiers';
-import type { Coverage, DeploymentReport, PodReport } from '#domain/observations/report';
-import { type Instant, isFuture } from '#domain/time';
 import { parseCoverage, parseDeploymentReports, parsePodReports } from '#domain/observations/parse';
+import type { DeploymentReport, PodReport } from '#domain/observations/report';
+import type { Report } from '#engine/ingest/report';
 import type { DeploymentReportInput, PodReportInput } from '../graphql/schema.generated.js';
-
-/** A report that has been checked whole, so that a bad part of it stores nothing. */
-export interface Report {
-  cluster: string;
-  epoch: number;
-  sequence: number;
-  viewAt: Instant;
-  snapshot: boolean;
-  /** By deployment id. Null for one that is gone. */
-  deployments: Map<string, DeploymentReport | PodReport | null>;
-  snapshotEnd: { coverage: Coverage; deployments: Set<string> } | null;
-}
 
 export function parsePodReport(input: PodReportInput): Report {
   return reportOf(input, parsePodReports(input.deployments));
@@ -30,11 +18,6 @@ export function parseDeploymentReport(input: DeploymentReportInput): Report {
     report.snapshotEnd = { coverage: parseCoverage(end.coverage), deployments };
   }
   return report;
-}
-
-/** An agent cannot vouch for the future. Null for a time so far ahead that its clock cannot be the server's. */
-export function boundedViewAt(viewAt: Instant, now: Instant): Instant | null {
-  return isFuture(viewAt, now) ? null : Math.min(viewAt, now);
 }
 
 function reportOf(input: PodReportInput, entries: (DeploymentReport | PodReport)[]): Report {

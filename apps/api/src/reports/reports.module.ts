@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { ConfirmViewHandler, ReportContactLostHandler } from './confirm-view.command.js';
-import { RecordRefusalHandler, RecordReportHandler } from './record-report.command.js';
+import { RecordReportHandler } from './record-report.command.js';
 import { RegisterAgentHandler } from './register-agent.command.js';
 import { ReportsResolver } from './reports.resolver.js';
 
@@ -9,7 +9,6 @@ import { ReportsResolver } from './reports.resolver.js';
     ReportsResolver,
     RegisterAgentHandler,
     RecordReportHandler,
-    RecordRefusalHandler,
     ConfirmViewHandler,
     ReportContactLostHandler,
   ],

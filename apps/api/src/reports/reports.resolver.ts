@@ -1,13 +1,11 @@
 import { CommandBus } from '@nestjs/cqrs';
 import { Args, Mutation, Resolver } from '@nestjs/graphql';
-import type { Origin } from '#commands/append-facts';
-import { CandorError } from '#domain/errors';
+import type { Origin } from '#engine/write/append-facts';
 import { type Caller, CurrentCaller } from '../access/caller.js';
 import type * as Schema from '../graphql/schema.generated.js';
 import { ConfirmView, ReportContactLost } from './confirm-view.command.js';
-import { RecordRefusal, RecordReport } from './record-report.command.js';
+import { RecordReport } from './record-report.command.js';
 import { RegisterAgent } from './register-agent.command.js';
-import { parseDeploymentReport, parsePodReport, type Report } from './report-input.js';
 
 @Resolver()
 export class ReportsResolver {
@@ -26,7 +24,7 @@ export class ReportsResolver {
     @Args('input') input: Schema.DeploymentReportInput,
     @CurrentCaller() caller: Caller,
   ): Promise<Schema.ReportReceipt> {
-    return this.record(input, agentOf(input, caller), parseDeploymentReport);
+    return this.commands.execute(new RecordReport('deployments', input, agentOf(input, caller)));
   }
 
   @Mutation()
@@ -34,7 +32,7 @@ export class ReportsResolver {
     @Args('input') input: Schema.PodReportInput,
     @CurrentCaller() caller: Caller,
   ): Promise<Schema.ReportReceipt> {
-    return this.record(input, agentOf(input, caller), parsePodReport);
+    return this.commands.execute(new RecordReport('pods', input, agentOf(input, caller)));
   }
 
   @Mutation()
@@ -51,21 +49,6 @@ export class ReportsResolver {
     @CurrentCaller() caller: Caller,
   ): Promise<Schema.ReportReceipt> {
     return this.commands.execute(new ReportContactLost(input, agentOf(input, caller)));
-  }
-
-  private async record<Input extends Schema.PodReportInput>(
-    input: Input,
-    origin: Origin,
-    parse: (input: Input) => Report,
-  ): Promise<Schema.ReportReceipt> {
-    try {
-      return await this.commands.execute(new RecordReport(parse(input), origin));
-    } catch (error) {
-      const refused =
-        error instanceof CandorError && ['BAD_USER_INPUT', 'LIMIT_EXCEEDED'].includes(error.code);
-      if (refused) await this.commands.execute(new RecordRefusal(input, origin));
-      throw error;
-    }
   }
 }
 

@@ -1,14 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { type FeedCursor, feedCursorAfter, readChanges } from '#database/read-models/changes-feed';
-import type { ProjectedHorizon } from '#database/read-models/horizon';
-import { PROJECTED_CHANNEL } from '#database/read-models/rows';
+import { PROJECTED_CHANNEL } from '#database/read-models/schema';
 import type { Selection } from '#database/read-models/status-filter';
 import { lapsedBetween, presentAt } from '#database/read-models/statuses';
 import { CandorError } from '#domain/errors';
 import { type Horizon, isProjectorStalled, vantageOf } from '#domain/status/freshness';
 import type { PresentedStatus } from '#domain/status/present';
+import type { ProjectedHorizon } from '#engine/read-models';
 import { Host } from '#host/host';
-import { Wakeup } from '#host/wakeup';
+import { Wakeup } from '#timing/wakeup';
 import { Subscriber, type Sweep } from './subscriber.js';
 
 /** Silence sounds no notification, so this is how late a subscriber can hear of it. */

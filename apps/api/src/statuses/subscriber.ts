@@ -8,7 +8,7 @@ import type { PresentedStatus } from '#domain/status/present';
 import type { Status } from '#domain/status/status';
 import { isTransition } from '#domain/status/transition';
 import { MINUTE_MS } from '#domain/time';
-import { Wakeup } from '#host/wakeup';
+import { Wakeup } from '#timing/wakeup';
 
 const MAX_QUEUED_CHANGES = 10_000;
 const SWEEP_PAGE_DEPLOYMENTS = 500;

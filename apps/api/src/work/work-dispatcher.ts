@@ -1,15 +1,15 @@
 import { Injectable } from '@nestjs/common';
-import { UnfoldableStream } from '#commands/deployment-states';
-import { interestKey, type Interest } from '#database/operational/workers';
+import { type Interest, interestKey } from '#database/operational/workers';
 import { readCheckpoint } from '#database/read-models/checkpoint';
-import { PROJECTED_CHANNEL } from '#database/read-models/rows';
-import { listUnclaimed, readBacklog, type Backlog, type WorkItem } from '#database/read-models/work-items';
+import { PROJECTED_CHANNEL } from '#database/read-models/schema';
+import { type Backlog, listUnclaimed, readBacklog, type WorkItem } from '#database/read-models/work-items';
 import { touchesCluster } from '#domain/access/principal';
 import { CandorError } from '#domain/errors';
 import { splitDeploymentId } from '#domain/identifiers';
-import { SECOND_MS, type Instant } from '#domain/time';
+import { type Instant, SECOND_MS } from '#domain/time';
+import { UnfoldableStream } from '#engine/write/deployment-states';
 import { Host } from '#host/host';
-import { pause, Wakeup } from '#host/wakeup';
+import { pause, Wakeup } from '#timing/wakeup';
 import type { Lease } from '../graphql/schema.generated.js';
 
 /** For when the projector's hint is lost, as it is behind a transaction pooler. */

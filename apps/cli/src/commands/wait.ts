@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import type { Selector } from '#engine/gate/selector';
 import { printJson } from '../output/print.js';
 import { integerArgument, onceArgument } from '../shell/arguments.js';
 import { connect, type ServerOptions, withServerOptions } from '../shell/connect.js';
@@ -6,7 +7,6 @@ import { usageError } from '../shell/failure.js';
 import { addExamples } from '../shell/help.js';
 import { checkId } from '../status/near-matches.js';
 import { runWait, type WaitOptions, withTimeoutOption } from '../wait/run-wait.js';
-import type { Selector } from '../wait/selector.js';
 
 type Options = ServerOptions & WaitOptions & Selector & { stack?: string };
 

@@ -3,9 +3,10 @@ import { parseDeploymentId } from '#domain/identifiers';
 import { presentedJson } from '#domain/status/present';
 import { RULES_VERSION } from '#domain/status/rules-version';
 import type { Instant } from '#domain/time';
+import type { Replay, ReplayStep } from '#engine/replay/replay';
+import { readSettings } from '#host/settings';
 import type { Header } from '#projector/archive/format';
 import type { ArchiveFile } from '#projector/archive/read-archive';
-import type { Replay, ReplayStep } from '#projector/archive/replay';
 import type { DeploymentStatus } from '#sdk/types';
 import { paint } from '../output/colour.js';
 import { note, oneLine, print, printJson, printJsonArray, printPaced } from '../output/print.js';
@@ -32,7 +33,7 @@ async function* stepsOf(file: ArchiveFile, replay: Replay, at?: Instant): AsyncG
   const { readArchive } = await import('#projector/archive/read-archive');
   for await (const item of readArchive(file)) {
     if ('header' in item) noteLimits(item.header, at);
-    const step = 'event' in item ? replay.fold(item.event) : null;
+    const step = 'event' in item ? await replay.fold(item.event) : null;
     if (step) yield step;
   }
 }
@@ -56,11 +57,11 @@ export function replayAction(path: string, options: ReplayOptions): Promise<void
   const { deployment, step, json } = options;
   if (deployment !== undefined) parseDeploymentId(deployment, '--deployment');
   return withArchive(path, async (file) => {
-    const { Replay } = await import('#projector/archive/replay');
+    const { Replay } = await import('#engine/replay/replay');
     const { checkArchive } = await import('#projector/archive/read-archive');
     // Steps are printed as they are folded, and must not be followed by a refusal of the file.
     if (step) await checkArchive(file);
-    const replay = new Replay(options);
+    const replay = new Replay(options, readSettings({}).staleAfterMs);
     const steps = stepsOf(file, replay, options.at);
     if (step && json) await printJsonArray(asJson(steps));
     else for await (const each of steps) if (step) await printPaced(formatStep(each));

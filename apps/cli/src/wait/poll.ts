@@ -1,8 +1,9 @@
+import { Gate } from '#engine/gate/gate';
 import type { CandorClient } from '#sdk/client';
 import { CandorUnreachableError, isTransient } from '#sdk/errors';
 import { pause } from '#sdk/pause';
-import { Gate, type Judgement } from './gate.js';
 import { TargetReader, type WaitTarget } from './reader.js';
+import type { WaitResult } from './result.js';
 import { hasStepped, readTime, type TimeReading } from './server-time.js';
 
 const POLL_MS = 400;
@@ -11,7 +12,7 @@ const REQUEST_TIMEOUT_MS = 10_000;
 const FIRST_CONTACT_MS = 15_000;
 
 export interface PollListener {
-  judged(judgement: Judgement): Promise<void> | void;
+  judged(result: WaitResult): Promise<void> | void;
   interrupted(error: unknown): void;
 }
 
@@ -24,14 +25,14 @@ export async function pollGate(
   target: WaitTarget,
   timeoutMs: number,
   listener: PollListener,
-): Promise<Judgement> {
+): Promise<WaitResult> {
   const signal = AbortSignal.timeout(timeoutMs);
   const options = { signal, timeoutMs: REQUEST_TIMEOUT_MS };
   const contactBy = performance.now() + FIRST_CONTACT_MS;
   const reader = new TargetReader(client, target);
   let gate: Gate | undefined;
   let clock: TimeReading | undefined;
-  let last: Judgement | undefined;
+  let last: WaitResult | undefined;
   let outage: Error | undefined;
   while (!signal.aborted) {
     try {
@@ -41,16 +42,16 @@ export async function pollGate(
       const now = await readTime(client, options);
       if (hasStepped(clock, now)) gate.startAgain(now.time);
       clock = now;
-      const judgement = gate.judge(readings);
+      const result = gate.judge(readings);
       // A read is several queries, not a snapshot, so an outcome stands only if the next read gives it too.
-      const confirmed = judgement.outcome === last?.outcome && !outage;
-      [last, outage] = [judgement, undefined];
-      if (judgement.outcome !== 'WAITING') {
-        if (confirmed) return judgement;
+      const confirmed = result.outcome === last?.outcome && !outage;
+      [last, outage] = [result, undefined];
+      if (result.outcome !== 'WAITING') {
+        if (confirmed) return result;
         reader.forget();
         continue;
       }
-      await listener.judged(judgement);
+      await listener.judged(result);
     } catch (error) {
       if (signal.aborted) break;
       if (!isTransient(error) || (!gate && performance.now() > contactBy)) throw error;

@@ -4,7 +4,7 @@ import { LiveRegion } from '../output/live-region.js';
 import { oneLine } from '../output/print.js';
 import { formatElapsed } from '../output/time.js';
 import { podCount, verdict } from '../status/status-view.js';
-import type { Finding, Judgement } from './gate.js';
+import type { WaitMember, WaitResult } from './result.js';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 100;
@@ -33,12 +33,11 @@ export class Progress {
     return formatElapsed(performance.now() - this.#startedAt);
   }
 
-  show({ findings, remark }: Judgement): void {
+  show({ members, remark }: WaitResult): void {
     if (this.#said.delete('outage')) this.#line('Connected again.');
-    for (const finding of findings)
-      this.say(finding.id, `${oneLine(finding.id)}  ${this.#describe(finding)}`);
+    for (const finding of members) this.say(finding.id, `${oneLine(finding.id)}  ${this.#describe(finding)}`);
     if (remark) this.say('stack', oneLine(remark));
-    const open = findings.filter(({ outcome }) => outcome === 'WAITING');
+    const open = members.filter(({ outcome }) => outcome === 'WAITING');
     this.#pending = open.length > 1 ? `${open.length} deployments` : oneLine(open[0]?.id ?? 'the stack');
   }
 
@@ -53,7 +52,7 @@ export class Progress {
     this.#region?.clear();
   }
 
-  #describe({ status, remark }: Finding): string {
+  #describe({ status, remark }: WaitMember): string {
     if (remark || !status) return oneLine(remark ?? '');
     const pods = status.freshness === 'FRESH' && podCount(status);
     return `revision ${status.desiredRevision}  ${verdict(status, this.stream)}${pods ? `  ${pods} ready` : ''}`;

@@ -1,9 +1,9 @@
+import type { Reading, RevisionFacts } from '#engine/gate/reading';
+import { type Selector, selectsByContent } from '#engine/gate/selector';
 import type { CandorClient } from '#sdk/client';
 import type { RequestOptions } from '#sdk/connection';
 import { collect } from '#sdk/paging';
 import type { DeploymentStatus } from '#sdk/types';
-import type { Reading } from './gate.js';
-import { type RevisionFacts, type Selector, selectsByContent } from './selector.js';
 import { RecentRevisionsDocument } from './wait.generated.js';
 
 export interface WaitTarget {
@@ -21,12 +21,12 @@ export class TargetReader {
     private readonly target: WaitTarget,
   ) {}
 
-  async read(options: RequestOptions): Promise<Reading[]> {
+  async read(options: RequestOptions): Promise<Reading<DeploymentStatus>[]> {
     const { ids, stack, selector } = this.target;
     const filter = stack === undefined ? { ids } : { stack };
     const listed = await collect(this.client.deploymentStatuses(filter, options));
     const statuses = new Map(listed.map((status) => [status.id, status]));
-    const readings: Reading[] = [];
+    const readings: Reading<DeploymentStatus>[] = [];
     for (const id of stack === undefined ? ids : statuses.keys()) {
       const status = statuses.get(id) ?? null;
       const wanted = stack === undefined || selectsByContent(selector);

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { formatDuration, MINUTE_MS } from '#domain/time';
+import type { Outcome } from '#engine/gate/gate';
 import type { CandorClient } from '#sdk/client';
 import type { DeploymentStatus } from '#sdk/types';
 import { lastLogLines } from '../diagnostics/last-log-lines.js';
@@ -9,10 +10,10 @@ import { timeoutArgument } from '../shell/arguments.js';
 import { EXIT } from '../shell/exit-codes.js';
 import { didYouMean } from '../status/near-matches.js';
 import { statusAdvice, verdict } from '../status/status-view.js';
-import type { Finding, Judgement, Outcome } from './gate.js';
 import { pollGate } from './poll.js';
 import { Progress } from './progress.js';
 import type { WaitTarget } from './reader.js';
+import type { WaitMember, WaitResult } from './result.js';
 
 const DEFAULT_TIMEOUT_MS = 10 * MINUTE_MS;
 
@@ -45,46 +46,42 @@ export async function runWait(
   const stream = json ? process.stderr : process.stdout;
   const progress = new Progress(stream, timeout);
   const suggest = suggester(client, target, progress);
-  let judgement: Judgement;
+  let result: WaitResult;
   try {
-    judgement = await pollGate(client, target, timeout, {
+    result = await pollGate(client, target, timeout, {
       judged: (interim) => {
         progress.show(interim);
         return suggest(interim);
       },
       interrupted: (error) => progress.say('outage', oneLine(`${(error as Error).message}; trying again`)),
     });
-    progress.show(judgement);
+    progress.show(result);
   } finally {
     progress.end();
   }
-  const { exitCode, colour, words } = ENDINGS[judgement.outcome];
-  const lines = [
-    '',
-    paint(colour, `${words} ${progress.elapsed}.`, stream),
-    ...conclusion(judgement, stream),
-  ];
+  const { exitCode, colour, words } = ENDINGS[result.outcome];
+  const lines = ['', paint(colour, `${words} ${progress.elapsed}.`, stream), ...conclusion(result, stream)];
   stream.write(`${lines.join('\n')}\n`);
-  const failed = judgement.outcome === 'FAILED' ? judgement.findings.find(hasRunAndFailed)?.status : null;
+  const failed = result.outcome === 'FAILED' ? result.members.find(hasRunAndFailed)?.status : null;
   const log = failed ? await lastLogLines(client, failed.id, failed.desiredRevision) : [];
   if (log.length > 0) stream.write(`\n${log.join('\n')}\n`);
   process.exitCode = exitCode;
-  return judgement.findings.flatMap(({ status }) => status ?? []);
+  return result.members.flatMap(({ status }) => status ?? []);
 }
 
-function hasRunAndFailed({ outcome, status }: Finding): boolean {
+function hasRunAndFailed({ outcome, status }: WaitMember): boolean {
   return outcome === 'FAILED' && (status?.stage === 'STARTUP' || status?.stage === 'READINESS');
 }
 
-function conclusion({ outcome, findings, remark }: Judgement, stream: NodeJS.WriteStream): string[] {
+function conclusion({ outcome, members, remark }: WaitResult, stream: NodeJS.WriteStream): string[] {
   if (outcome === 'PROVEN') return [];
-  const explain = ({ id, status, remark }: Finding): string[] =>
+  const explain = ({ id, status, remark }: WaitMember): string[] =>
     remark || !status
       ? [oneLine(`${id}: ${remark}`)]
       : [`${oneLine(id)}  ${verdict(status, stream)}`, ...statusAdvice(status, stream)];
   return [
     ...(remark ? [oneLine(remark)] : []),
-    ...findings.filter((found) => found.outcome === outcome).flatMap(explain),
+    ...members.filter((found) => found.outcome === outcome).flatMap(explain),
   ];
 }
 
@@ -93,11 +90,11 @@ function suggester(
   client: CandorClient,
   { stack }: WaitTarget,
   progress: Progress,
-): (judgement: Judgement) => Promise<void> {
+): (result: WaitResult) => Promise<void> {
   const asked = new Set<string>();
-  return async ({ findings }) => {
-    const unknownIds = findings.filter(({ status }) => !status).map(({ id }) => id);
-    for (const name of stack !== undefined && findings.length === 0 ? [stack] : unknownIds) {
+  return async ({ members }) => {
+    const unknownIds = members.filter(({ status }) => !status).map(({ id }) => id);
+    for (const name of stack !== undefined && members.length === 0 ? [stack] : unknownIds) {
       if (asked.has(name)) continue;
       asked.add(name);
       const suggestion = await didYouMean(client, stack === undefined ? 'id' : 'stack', name);

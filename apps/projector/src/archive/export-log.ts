@@ -1,5 +1,5 @@
 import { LONG_TRANSACTION, type Sql } from '#database/database';
-import { LIVE_SCHEMA } from '#database/read-models/rows';
+import { LIVE_SCHEMA } from '#database/read-models/schema';
 import { CandorError } from '#domain/errors';
 import { RULES_VERSION } from '#domain/status/rules-version';
 import { UNREADABLE_EVENT } from '#events/codec/event-codec';

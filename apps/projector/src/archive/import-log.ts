@@ -1,8 +1,8 @@
-import { partsOf } from '#commands/append-facts';
 import { LONG_TRANSACTION, type Sql } from '#database/database';
 import { CandorError } from '#domain/errors';
 import type { RecordedEvent } from '#domain/events/envelope';
 import { RULES_VERSION } from '#domain/status/rules-version';
+import { partsOf } from '#engine/write/append-facts';
 import type { EventLog } from '#events/event-log';
 import { loadEvents } from '#events/postgres/load-events';
 import { PostgresLog } from '#events/postgres/postgres-log';

@@ -1,13 +1,13 @@
 import type { Sql } from '#database/database';
 import { countAutomaticSince, hasAutomaticSince } from '#database/operational/diagnostics';
-import { PROJECTED_CHANNEL } from '#database/read-models/rows';
+import { PROJECTED_CHANNEL } from '#database/read-models/schema';
 import type { Position } from '#domain/events/envelope';
 import { splitDeploymentId } from '#domain/identifiers';
 import type { Status } from '#domain/status/status';
-import { MINUTE_MS, SECOND_MS, type Instant } from '#domain/time';
-import { queueDiagnostics, readDiagnosticsSettings, type DiagnosticsSettings } from '#host/diagnostics';
+import { type Instant, MINUTE_MS, SECOND_MS } from '#domain/time';
+import { type DiagnosticsSettings, queueDiagnostics, readDiagnosticsSettings } from '#host/diagnostics';
 import type { Host } from '#host/host';
-import { pause, Wakeup } from '#host/wakeup';
+import { pause, Wakeup } from '#timing/wakeup';
 
 /** A failure older than this is history being replayed, and its pods have moved on. */
 const RECENT_MS = 2 * MINUTE_MS;

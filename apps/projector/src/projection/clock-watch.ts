@@ -1,12 +1,12 @@
-import { CLOCK_ORIGIN } from '#commands/clock';
 import { decideClockSetBack } from '#domain/cluster/decide';
 import { latestTimeOf } from '#domain/cluster/standing';
 import { formatDuration, isFuture } from '#domain/time';
+import { CLOCK_ORIGIN } from '#engine/clock';
+import type { Projection } from '#engine/fold/projection';
+import { moveDeadlines } from '#engine/sweep/sweep';
 import { CLOCK_SYNC_MS } from '#host/database-clock';
 import type { Host } from '#host/host';
-import { pause } from '#host/wakeup';
-import { moveDeadlines } from '../sweeper/sweep.js';
-import type { Projection } from './projection.js';
+import { pause } from '#timing/wakeup';
 
 /**
  * If the read models hold a time in the future, puts on record that the clock was set back. Gives whether it was.

@@ -1,17 +1,17 @@
 import { Counter } from 'prom-client';
 import { claimCheckpoint } from '#database/read-models/checkpoint';
-import { LIVE_SCHEMA, PROJECTED_CHANNEL } from '#database/read-models/rows';
+import { PROJECTED_CHANNEL } from '#database/read-models/schema';
 import { SECOND_MS } from '#domain/time';
+import { checkedLog } from '#engine/fold/checked-log';
+import { CheckpointMoved, Projection } from '#engine/fold/projection';
+import { StallWatch } from '#engine/fold/stall-watch';
 import { PostgresLog } from '#events/postgres/postgres-log';
 import type { Host } from '#host/host';
-import { Wakeup } from '#host/wakeup';
+import { Wakeup } from '#timing/wakeup';
 import type { Duty } from '../duty.js';
 import { ensureReadModels } from '../rebuild/ensure-read-models.js';
 import type { Bursts } from './bursts.js';
-import { checkedLog } from './checked-log.js';
 import { recordClockSetBack } from './clock-watch.js';
-import { CheckpointMoved, Projection } from './projection.js';
-import { StallWatch } from './stall-watch.js';
 
 const POLL_MS = 250;
 const MAX_HEARTBEAT_MS = 5 * SECOND_MS;
@@ -28,13 +28,10 @@ export function projectionDuty({ metrics }: Host, bursts: Bursts): Duty {
     const checkpoint = await claimCheckpoint(database, leaseToken);
     if (!checkpoint) throw new CheckpointMoved();
 
-    const logInDatabase = log instanceof PostgresLog;
     const projection = await Projection.open({
-      sql: database,
-      log: logInDatabase ? log : checkedLog(log, checkpoint.anchor),
-      logInDatabase,
+      target: host.readModels,
+      log: log instanceof PostgresLog ? log : checkedLog(log, checkpoint.anchor),
       clock,
-      schema: LIVE_SCHEMA,
       checkpoint,
       onCommit: (_, events) => {
         projected.inc(events);

@@ -1,6 +1,7 @@
-import { type Checkpoint, readCheckpoint } from '#database/read-models/checkpoint';
+import { readCheckpoint } from '#database/read-models/checkpoint';
 import { RULES_VERSION } from '#domain/status/rules-version';
 import { SECOND_MS } from '#domain/time';
+import type { Checkpoint } from '#engine/read-models';
 import type { Host } from '#host/host';
 import { rebuild } from './rebuild.js';
 import { isSameLog } from './same-log.js';

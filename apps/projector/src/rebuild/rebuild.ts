@@ -1,7 +1,8 @@
 import { LONG_TRANSACTION, type Sql } from '#database/database';
 import { readCheckpoint } from '#database/read-models/checkpoint';
-import { LIVE_SCHEMA, PROJECTED_CHANNEL, searchableColumns, TABLE_NAMES } from '#database/read-models/rows';
+import { LIVE_SCHEMA, PROJECTED_CHANNEL, searchableColumns } from '#database/read-models/schema';
 import { SECOND_MS } from '#domain/time';
+import { TABLE_NAMES } from '#engine/fold/rows';
 import { isSameLog } from './same-log.js';
 import {
   type FoldOptions,

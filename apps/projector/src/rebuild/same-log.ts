@@ -1,6 +1,6 @@
-import type { Checkpoint } from '#database/read-models/checkpoint';
 import type { Position } from '#domain/events/envelope';
 import { parseStream } from '#domain/events/streams';
+import type { Checkpoint } from '#engine/read-models';
 import type { EventLog } from '#events/event-log';
 
 const PAGE_EVENTS = 1000;

@@ -1,10 +1,12 @@
 import type { Database, Sql } from '#database/database';
-import { type Checkpoint, claimCheckpoint, readCheckpoint } from '#database/read-models/checkpoint';
+import { claimCheckpoint, readCheckpoint } from '#database/read-models/checkpoint';
+import { sqlFoldTarget } from '#database/read-models/sql-read-models';
 import { CandorError } from '#domain/errors';
 import type { Position } from '#domain/events/envelope';
 import type { Instant } from '#domain/time';
+import { CheckpointMoved, Projection } from '#engine/fold/projection';
+import type { Checkpoint } from '#engine/read-models';
 import type { EventLog } from '#events/event-log';
-import { CheckpointMoved, Projection } from '../projection/projection.js';
 
 /** No such table, and no such schema: whoever took the schema over has renamed or dropped it. */
 const SCHEMA_GONE = ['42P01', '3F000'];
@@ -54,9 +56,8 @@ export class SideProjection {
     };
     try {
       const projection = await Projection.open({
-        sql,
+        target: sqlFoldTarget(sql, this.schema),
         log: { readAll },
-        schema: this.schema,
         checkpoint: this.checkpoint,
         onUnfoldable: ({ stream, id }, { message }) =>
           this.unfoldable.push({ stream, eventId: id, error: message }),

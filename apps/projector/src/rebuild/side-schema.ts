@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Database, Sql } from '#database/database';
-import type { Checkpoint } from '#database/read-models/checkpoint';
-import { LIVE_SCHEMA, TABLE_NAMES } from '#database/read-models/rows';
+import { LIVE_SCHEMA } from '#database/read-models/schema';
 import { CandorError } from '#domain/errors';
 import { RULES_VERSION } from '#domain/status/rules-version';
+import { TABLE_NAMES } from '#engine/fold/rows';
+import type { Checkpoint } from '#engine/read-models';
 import { VERSION } from '#host/version';
 
 export const NEXT_SCHEMA = `${LIVE_SCHEMA}_next`;

@@ -1,10 +1,11 @@
 import { unnestRows } from '#database/bulk';
 import type { Sql } from '#database/database';
 import { Parameters } from '#database/parameters';
-import { type Cause, LIVE_SCHEMA, type Row, shapeOf } from '#database/read-models/rows';
+import { LIVE_SCHEMA, shapeOf } from '#database/read-models/schema';
 import { RULES_VERSION } from '#domain/status/rules-version';
 import type { Status } from '#domain/status/status';
 import { isTransition } from '#domain/status/transition';
+import type { Cause, Row } from '#engine/fold/rows';
 
 const PAGE_DEPLOYMENTS = 500;
 const HISTORY = shapeOf('status_history').columns;

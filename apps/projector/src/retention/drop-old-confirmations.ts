@@ -4,7 +4,7 @@ import { HOUR_MS, type Instant, isFuture, MINUTE_MS, SECOND_MS } from '#domain/t
 import type { EventLog } from '#events/event-log';
 import type { Host } from '#host/host';
 import { durationSetting } from '#host/settings';
-import { pause } from '#host/wakeup';
+import { pause } from '#timing/wakeup';
 import type { Duty } from '../duty.js';
 
 const MAX_INTERVAL_MS = 10 * MINUTE_MS;

@@ -1,16 +1,16 @@
-import type { Clock } from '#commands/clock';
 import {
-  type ClaimedDelivery,
   claimDeliveries,
+  type ClaimedDelivery,
   DELIVERIES_CHANNEL,
   type DeliveryOutcome,
   dropDeliveriesBefore,
   recordOutcome,
 } from '#database/operational/webhooks/deliveries';
 import { DAY_MS, formatDuration, HOUR_MS, SECOND_MS } from '#domain/time';
+import type { Clock } from '#engine/clock';
 import type { Host } from '#host/host';
 import { durationSetting, type Env, integerSetting, listSetting } from '#host/settings';
-import { Wakeup } from '#host/wakeup';
+import { Wakeup } from '#timing/wakeup';
 import type { Duty } from '../duty.js';
 import { AddressGuard, ALLOW_SETTING, RefusedAddress } from './address-guard.js';
 import { post } from './post.js';

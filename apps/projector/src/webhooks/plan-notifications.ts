@@ -11,7 +11,7 @@ import { pageById } from '#database/read-models/statuses';
 import { namesCluster, touchesCluster } from '#domain/access/principal';
 import { type Horizon, vantageOf } from '#domain/status/freshness';
 import type { Host } from '#host/host';
-import { pause } from '#host/wakeup';
+import { pause } from '#timing/wakeup';
 import { Planner } from './planner.js';
 
 const PLAN_EVERY_MS = 500;

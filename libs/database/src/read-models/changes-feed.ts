@@ -1,8 +1,8 @@
 import type { Position } from '#domain/events/envelope';
 import type { Status } from '#domain/status/status';
 import type { Health, Phase } from '#domain/status/vocabulary';
+import type { Cause, Row } from '#engine/fold/rows';
 import type { Sql } from '../database.js';
-import type { Cause, Row } from './rows.js';
 import { parseStatus } from './statuses.js';
 
 /** A place among the status changes. Positions are the log's, so it stays good across a rebuild. */

@@ -1,21 +1,6 @@
-import type { Position, RecordedEvent } from '#domain/events/envelope';
-import type { Instant } from '#domain/time';
+import type { Checkpoint } from '#engine/read-models';
 import type { Sql } from '../database.js';
-import { LIVE_SCHEMA } from './rows.js';
-
-export type EventRef = Pick<RecordedEvent, 'id' | 'stream' | 'version'>;
-
-export interface Checkpoint {
-  /** The last event that the read models hold. */
-  position: Position | null;
-  /** The last event that is no confirmation, as those get dropped. A log without it is another log. */
-  anchor: EventRef | null;
-  projectedThrough: Instant;
-  /** Null until something is projected. */
-  rulesVersion: number | null;
-  /** The lease token of the one projector that may write. */
-  writer: number;
-}
+import { LIVE_SCHEMA } from './schema.js';
 
 const COLUMNS = `position, anchor, projected_through AS "projectedThrough",
   rules_version AS "rulesVersion", writer`;

@@ -1,7 +1,6 @@
 import type { Instant } from '#domain/time';
 import type { Sql } from '../database.js';
 
-/** Deployments with a deadline that is due: by the clock for work, and by the confirmed view for the runtime. */
 export async function dueDeployments(
   sql: Sql,
   now: Instant,
@@ -21,7 +20,6 @@ export async function dueDeployments(
   return rows.map(({ id }) => id);
 }
 
-/** Deployments with any deadline, due or not. */
 export async function waitingDeployments(sql: Sql): Promise<string[]> {
   const rows = await sql.query<{ id: string }>(
     'SELECT id FROM read_models.deployment_states WHERE work_due IS NOT NULL OR runtime_due IS NOT NULL',

@@ -7,8 +7,8 @@ import { present, type PresentedStatus } from '#domain/status/present';
 import type { Status } from '#domain/status/status';
 import { isTransition } from '#domain/status/transition';
 import type { Instant } from '#domain/time';
+import type { Cause, Row } from '#engine/fold/rows';
 import type { Sql } from '../database.js';
-import type { Cause, Row } from './rows.js';
 import { parseStatus } from './statuses.js';
 
 /** An entry for the edge of a gap has version 0, and so comes before any event of that instant. */

@@ -1,35 +1,18 @@
-import { type ClusterStanding, emptyStanding } from '#domain/cluster/standing';
+import type { ClusterStanding } from '#domain/cluster/standing';
 import type { Position } from '#domain/events/envelope';
-import type { Horizon } from '#domain/status/freshness';
+import type { Row } from '#engine/fold/rows';
+import { parseStanding } from '#engine/fold/saved-rows';
+import type { Projected } from '#engine/read-models';
 import type { Sql } from '../database.js';
-import { LIVE_SCHEMA, type Row } from './rows.js';
-
-export interface ProjectedHorizon extends Horizon {
-  position: Position | null;
-  rulesVersion: number | null;
-}
+import { LIVE_SCHEMA } from './schema.js';
 
 type ClusterRow = Row<'clusters'>;
-
-export function standingRow({ confirmedAt, ...standing }: ClusterStanding): ClusterRow {
-  return { name: standing.name, confirmed_at: confirmedAt, standing: JSON.stringify(standing) };
-}
-
-function parseStanding(row: ClusterRow): [string, ClusterStanding] {
-  // Until they are rebuilt after an upgrade, rows lack the fields that are new.
-  const stored = JSON.parse(row.standing) as Partial<ClusterStanding>;
-  return [row.name, { ...emptyStanding(row.name), ...stored, confirmedAt: row.confirmed_at }];
-}
 
 export async function readStandings(sql: Sql, schema = LIVE_SCHEMA): Promise<Map<string, ClusterStanding>> {
   return new Map((await sql.query<ClusterRow>(`SELECT * FROM ${schema}.clusters`)).map(parseStanding));
 }
 
-/** The stored part of a horizon. With `cluster`, it holds only that one. */
-export async function readProjected(
-  sql: Sql,
-  cluster?: string | null,
-): Promise<Omit<ProjectedHorizon, 'now' | 'staleAfterMs'>> {
+export async function readProjected(sql: Sql, cluster?: string | null): Promise<Projected> {
   const rows = await sql.query<
     { position: Position | null; projected_through: number; rules_version: number | null } & (
       ClusterRow | { name: null }

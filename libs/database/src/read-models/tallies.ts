@@ -2,8 +2,8 @@ import { coversCluster } from '#domain/access/principal';
 import { vantageOf } from '#domain/status/freshness';
 import { rollUp, type RollUp, type Tally } from '#domain/status/roll-up';
 import type { Health, Phase } from '#domain/status/vocabulary';
+import type { Row } from '#engine/fold/rows';
 import type { Sql } from '../database.js';
-import type { Row } from './rows.js';
 import { admits, type Selection, SelectionSql } from './status-filter.js';
 
 export type GroupColumn = 'cluster' | 'stack';

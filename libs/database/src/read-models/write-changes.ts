@@ -1,24 +1,16 @@
 import type { Instant } from '#domain/time';
+import { type Table, TABLE_NAMES } from '#engine/fold/rows';
+import type { Commit } from '#engine/read-models';
 import { unnestRows } from '../bulk.js';
 import type { Sql } from '../database.js';
 import { Parameters } from '../parameters.js';
-import type { Checkpoint, EventRef } from './checkpoint.js';
-import { type Changes, shapeOf, type Table, TABLE_NAMES } from './rows.js';
+import { shapeOf } from './schema.js';
 
 const IF_MOVED = 'EXISTS (SELECT FROM moved)';
 
 type AnyRow = Record<string, unknown>;
 
-/** Commits rows and checkpoint together, or gives false if the checkpoint is no longer `from`. */
-export type Write = (sql: Sql) => Promise<boolean>;
-
-interface Commit {
-  from: Checkpoint;
-  to: Checkpoint;
-  changes: Changes;
-  /** For a log in this database: the last event that was read, which a failover since then may have lost. */
-  lastRead?: EventRef;
-}
+type Write = (sql: Sql) => Promise<boolean>;
 
 /** It is one statement, so that a projector that freezes holds no lock against its successor. */
 export function prepareWrite(schema: string, { from, to, changes, lastRead }: Commit): Write {

@@ -1,6 +1,6 @@
 import { imageMatches, sameRepository } from '#domain/deployment/images';
 import { CandorError } from '#domain/errors';
-import type { Revision } from '#sdk/types';
+import type { RevisionFacts } from './reading.js';
 
 /** Which revision to wait for. With none of these, it is the one that is wanted when the wait begins. */
 export interface Selector {
@@ -8,11 +8,6 @@ export interface Selector {
   source?: string | undefined;
   image?: string | undefined;
 }
-
-export type RevisionFacts = Pick<
-  Revision,
-  'number' | 'origin' | 'openedAt' | 'source' | 'images' | 'outcome'
->;
 
 const FULL_COMMIT = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 const SHORTEST_COMMIT_CHARS = 7;

@@ -1,13 +1,13 @@
 import { LRUCache } from 'lru-cache';
-import { CACHE_CAPACITY, weightOf } from '#commands/deployment-states';
-import { type Changes, noChanges } from '#database/read-models/rows';
-import type { ProjectedDeployment } from '#database/read-models/saved-states';
 import type { ClusterStanding } from '#domain/cluster/standing';
 import { emptyDeployment } from '#domain/deployment/state';
 import type { RecordedEvent } from '#domain/events/envelope';
 import { parseStream } from '#domain/events/streams';
+import { CACHE_CAPACITY, weightOf } from '../write/deployment-states.js';
 import { ClusterDrafts } from './cluster-drafts.js';
 import { DeploymentDraft } from './deployment-draft.js';
+import { type Changes, noChanges } from './rows.js';
+import type { ProjectedDeployment } from './saved-rows.js';
 import { Tallies } from './tallies.js';
 
 export interface FolderSources {

@@ -1,5 +1,5 @@
-import type { EventRef } from '#database/read-models/checkpoint';
 import type { EventLog } from '#events/event-log';
+import type { EventRef } from '../read-models.js';
 import { CheckpointMoved } from './projection.js';
 
 /**

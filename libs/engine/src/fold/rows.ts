@@ -1,11 +1,5 @@
 import type { Actor } from '#domain/events/envelope';
 import type { Instant } from '#domain/time';
-import type { Columns, ColumnType } from '../bulk.js';
-
-export const LIVE_SCHEMA = 'read_models';
-
-/** Sounded after each commit of the projector. */
-export const PROJECTED_CHANNEL = 'projected';
 
 /** What `status_history.cause` holds for a transition. */
 export interface Cause {
@@ -23,7 +17,7 @@ type Value<Type> = Type extends `${infer Base}?`
       : string;
 
 /** The first `key` columns are the primary key. A question mark allows null. */
-const TABLES = {
+export const TABLES = {
   clusters: { key: 1, columns: { name: 'text', confirmed_at: 'bigint?', standing: 'document' } },
   gaps: {
     key: 3,
@@ -132,18 +126,8 @@ export const TABLE_NAMES = Object.keys(TABLES) as Table[];
 type ColumnsOf<T extends Table> = (typeof TABLES)[T]['columns'];
 export type Row<T extends Table> = { -readonly [Column in keyof ColumnsOf<T>]: Value<ColumnsOf<T>[Column]> };
 
-export function shapeOf(table: Table): { key: string[]; columns: Columns<Record<string, unknown>> } {
-  const entries = Object.entries<string>(TABLES[table].columns);
-  return {
-    key: entries.slice(0, TABLES[table].key).map(([name]) => name),
-    columns: Object.fromEntries(entries.map(([name, type]) => [name, type.replace('?', '') as ColumnType])),
-  };
-}
-
-/** All but the documents, which SQL never looks into. */
-export function searchableColumns(table: Table): string[] {
-  return Object.entries(shapeOf(table).columns).flatMap(([name, type]) => (type === 'document' ? [] : name));
-}
+export const keyColumnsOf = (table: Table): string[] =>
+  Object.keys(TABLES[table].columns).slice(0, TABLES[table].key);
 
 type Rows = { [T in Table]: Row<T>[] };
 

@@ -1,12 +1,12 @@
 import { describe, expect, it } from '@jest/globals';
-import { ClusterCommands } from '#commands/cluster-commands';
-import { DeploymentCommands } from '#commands/deployment-commands';
 import { decideRegistration, decideSnapshotEnd } from '#domain/cluster/decide';
 import { decideReport } from '#domain/deployment/decide-report';
 import { DEFAULT_DEADLINES } from '#domain/runtime/deadlines';
 import { vantageOf } from '#domain/status/freshness';
 import { MemoryLog } from '#events/memory/memory-log';
 import { badRolloutReport, crashLoopReport, healthyReport } from '../../../../test/support/observations.js';
+import { ClusterCommands } from '../write/cluster-commands.js';
+import { DeploymentCommands } from '../write/deployment-commands.js';
 import { Folder } from './folder.js';
 
 const HOUR_MS = 3_600_000;

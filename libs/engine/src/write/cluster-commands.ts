@@ -5,8 +5,8 @@ import type { RecordedEvent } from '#domain/events/envelope';
 import { clusterStream, confirmationStream } from '#domain/events/streams';
 import { type Instant, notBefore } from '#domain/time';
 import type { EventLog } from '#events/event-log';
+import { type Clock, CLOCK_ORIGIN, PROCESS_CLOCK } from '../clock.js';
 import { appendDecision, endAfter, type Origin, type Receipt, retryOnConflict } from './append-facts.js';
-import { type Clock, CLOCK_ORIGIN, PROCESS_CLOCK } from './clock.js';
 
 type Decide = (state: ClusterState, context: ConfirmationContext) => ClusterFact[];
 

@@ -2,8 +2,8 @@ import type { ReportsStored } from '#domain/cluster/facts';
 import type { RecordedEvent } from '#domain/events/envelope';
 import { receiptStream } from '#domain/events/streams';
 import type { EventLog } from '#events/event-log';
+import { type Clock, PROCESS_CLOCK } from '../clock.js';
 import { decideOnLast, type Origin } from './append-facts.js';
-import { type Clock, PROCESS_CLOCK } from './clock.js';
 import { Turns } from './turns.js';
 
 const asReceipt = (event: RecordedEvent | null): RecordedEvent<ReportsStored> | null =>

@@ -1,7 +1,7 @@
 import type { ProjectorStalled } from '#domain/cluster/facts';
 import { staleAtOf } from '#domain/cluster/standing';
 import type { Instant } from '#domain/time';
-import type { Host } from '#host/host';
+import type { Engine } from '../engine.js';
 import type { Projection } from './projection.js';
 
 type Limits = Omit<ProjectorStalled['data'], 'to'>;
@@ -9,13 +9,13 @@ type Limits = Omit<ProjectorStalled['data'], 'to'>;
 /** Puts on record each stretch in which reads gave `UNKNOWN` because the projector was away or behind. */
 export class StallWatch {
   constructor(
-    private readonly host: Host,
+    private readonly engine: Engine,
     private readonly projection: Projection,
   ) {}
 
   /** Runs one catch-up. A stall is recorded before it, so that a crash during it cannot lose the record. */
   async around(catchUp: () => Promise<void>): Promise<void> {
-    const { clock } = this.host;
+    const { clock } = this.engine;
     const now = clock.now();
     const limits = this.limits(now);
     const stalled = limits !== null && limits.from <= now;
@@ -28,9 +28,9 @@ export class StallWatch {
 
   private limits(now: Instant): Limits | null {
     const { projectedThrough } = this.projection.checkpoint;
-    const { staleAfterMs } = this.host.settings;
+    const { staleAfterMs } = this.engine.settings;
     // Reads blame the projector from half the limit on, and only then can it have aged a cluster past the limit.
-    const awayMs = now - projectedThrough - this.host.clock.skippedMs(projectedThrough, now);
+    const awayMs = now - projectedThrough - this.engine.clock.skippedMs(projectedThrough, now);
     if (projectedThrough === 0 || awayMs <= staleAfterMs / 2) return null;
     const from = projectedThrough + staleAfterMs;
     const clusters: Record<string, Instant> = {};
@@ -47,6 +47,6 @@ export class StallWatch {
     // A projector that wakes from a freeze knows only its own checkpoint, while its successor kept reads current.
     await this.projection.requireWriter();
     const fact: ProjectorStalled = { type: 'ProjectorStalled', data };
-    await this.host.audit('projector', fact, { kind: 'SYSTEM', name: 'projector' });
+    await this.engine.audit('projector', fact, { kind: 'SYSTEM', name: 'projector' });
   }
 }

@@ -12,7 +12,7 @@ import {
 } from '#domain/events/envelope';
 import { type Instant, notBefore } from '#domain/time';
 import { type EventLog, MAX_APPEND_BYTES, VersionConflict } from '#events/event-log';
-import { type Clock, PROCESS_CLOCK } from './clock.js';
+import { type Clock, PROCESS_CLOCK } from '../clock.js';
 
 const MAX_TRIES = 25;
 const MAX_RETRY_PAUSE_MS = 100;

@@ -5,8 +5,8 @@ import type { Position } from '#domain/events/envelope';
 import { deploymentStream } from '#domain/events/streams';
 import { type Instant, notBefore } from '#domain/time';
 import { type EventLog, VersionConflict } from '#events/event-log';
+import { type Clock, CLOCK_ORIGIN, PROCESS_CLOCK } from '../clock.js';
 import { appendDecision, type Decision, type Origin, type Receipt, retryOnConflict } from './append-facts.js';
-import { type Clock, CLOCK_ORIGIN, PROCESS_CLOCK } from './clock.js';
 import { DeploymentStates, type SavedStates, UnfoldableStream } from './deployment-states.js';
 import { Turns } from './turns.js';
 

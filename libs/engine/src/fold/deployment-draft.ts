@@ -1,5 +1,3 @@
-import { type Cause, type Changes, cutHistoryBack, type Row } from '#database/read-models/rows';
-import type { ProjectedDeployment, StateDocument } from '#database/read-models/saved-states';
 import type { Effects } from '#domain/deployment/effects';
 import { evolve } from '#domain/deployment/evolve';
 import {
@@ -20,6 +18,8 @@ import type { Status } from '#domain/status/status';
 import { isTransition, lapseBefore, unfoldableStatus } from '#domain/status/transition';
 import type { Instant } from '#domain/time';
 import type { ClusterDrafts } from './cluster-drafts.js';
+import { type Cause, type Changes, cutHistoryBack, type Row } from './rows.js';
+import type { ProjectedDeployment, StateDocument } from './saved-rows.js';
 import type { Counted, Tallies } from './tallies.js';
 
 const MAX_CAUSING_EVENTS = 20;

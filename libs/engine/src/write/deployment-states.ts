@@ -2,20 +2,16 @@ import { LRUCache } from 'lru-cache';
 import { evolve } from '#domain/deployment/evolve';
 import { type DeploymentState, emptyDeployment } from '#domain/deployment/state';
 import { CandorError } from '#domain/errors';
-import type { Position, RecordedEvent } from '#domain/events/envelope';
+import type { RecordedEvent } from '#domain/events/envelope';
 import { deploymentStream, parseStream } from '#domain/events/streams';
 import type { EventLog } from '#events/event-log';
+import type { ReadModels } from '../read-models.js';
 
 /** In pods and revisions, with a few more for each deployment. It keeps a cache near 60 MB. */
 export const CACHE_CAPACITY = 40_000;
 const SCAN_PAGE_EVENTS = 2000;
 
-/** States that the projector saved. They may lag, so the log always has the last word. */
-export interface SavedStates {
-  load(ids: string[]): Promise<Map<string, DeploymentState>>;
-  /** A cluster's listed deployments, as of `position` or later. */
-  listed(cluster: string): Promise<{ ids: string[]; position: Position | null }>;
-}
+export type SavedStates = Pick<ReadModels, 'load' | 'listed'>;
 
 export class UnfoldableStream extends CandorError {
   constructor(
@@ -50,7 +46,7 @@ export class DeploymentStates {
     const cached = new Map(ids.map((id) => [id, this.cache.get(id)]));
     const missing = ids.filter((id) => !cached.get(id));
     const saved = missing.length > 0 ? await this.saved.load(missing) : undefined;
-    return this.catchUpAll(ids.map((id) => cached.get(id) ?? saved?.get(id) ?? emptyDeployment(id)));
+    return this.catchUpAll(ids.map((id) => cached.get(id) ?? saved?.get(id)?.state ?? emptyDeployment(id)));
   }
 
   /** Every deployment of a cluster that may still be listed, however far the projector lags. */

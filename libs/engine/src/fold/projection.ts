@@ -1,18 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { type Clock, PROCESS_CLOCK } from '#commands/clock';
-import type { Sql } from '#database/database';
-import { type Checkpoint, readCheckpoint } from '#database/read-models/checkpoint';
-import { readStandings } from '#database/read-models/horizon';
-import { noChanges } from '#database/read-models/rows';
-import { loadProjected } from '#database/read-models/saved-states';
-import { prepareWrite, type Write } from '#database/read-models/write-changes';
 import type { ClusterStanding } from '#domain/cluster/standing';
 import type { Position, RecordedEvent } from '#domain/events/envelope';
 import { parseStream } from '#domain/events/streams';
 import { RULES_VERSION } from '#domain/status/rules-version';
 import type { Instant } from '#domain/time';
 import type { EventLog } from '#events/event-log';
+import { type Clock, PROCESS_CLOCK } from '../clock.js';
+import type { Checkpoint, FoldTarget } from '../read-models.js';
 import { Folder } from './folder.js';
+import { noChanges } from './rows.js';
 
 const BATCH_EVENTS = 1000;
 
@@ -22,14 +18,12 @@ export class CheckpointMoved extends Error {
 }
 
 export interface ProjectionOptions {
-  sql: Sql;
+  target: FoldTarget;
   log: Pick<EventLog, 'readAll'>;
-  schema: string;
-  /** As `claimCheckpoint` gave it. */
+  /** With this projector as its writer. */
   checkpoint: Checkpoint;
   clock?: Clock;
-  /** Whether the log is a table of this database, so that a commit can check that it still holds what was read. */
-  logInDatabase?: boolean;
+  batchEvents?: number;
   onUnfoldable?: (event: RecordedEvent, error: Error) => void;
   onCommit?: (checkpoint: Checkpoint, events: number) => void;
 }
@@ -47,7 +41,7 @@ interface Batch {
   through: Instant;
 }
 
-/** Keeps one schema of read models up with the log. After any error its memory is ahead of the rows: discard it. */
+/** Keeps one set of read models up with the log. After any error its memory is ahead of the rows: discard it. */
 export class Projection {
   private committed: Checkpoint;
   /** Of the events that this projection has folded since the clock was last set back. */
@@ -61,12 +55,9 @@ export class Projection {
   }
 
   static async open(options: ProjectionOptions): Promise<Projection> {
-    const { sql, schema, onUnfoldable = () => undefined } = options;
-    const standings = await readStandings(sql, schema);
-    return new Projection(
-      options,
-      new Folder({ standings, onUnfoldable, load: (ids) => loadProjected(sql, ids, schema) }),
-    );
+    const { target, onUnfoldable = () => undefined } = options;
+    const standings = await target.standings();
+    return new Projection(options, new Folder({ standings, onUnfoldable, load: (ids) => target.load(ids) }));
   }
 
   get checkpoint(): Checkpoint {
@@ -79,7 +70,7 @@ export class Projection {
 
   /** Throws if another projector has taken over since the last commit. */
   async requireWriter(): Promise<void> {
-    const { writer } = await readCheckpoint(this.options.sql, this.options.schema);
+    const { writer } = await this.options.target.checkpoint();
     if (writer !== this.committed.writer) throw new CheckpointMoved();
   }
 
@@ -88,7 +79,7 @@ export class Projection {
    * With nothing to project, it records that the read models are current, if they last said so before `refreshBefore`.
    */
   async catchUp({ signal, refreshBefore = 0, clockSetBack }: CatchUpOptions = {}): Promise<void> {
-    const { schema, logInDatabase } = this.options;
+    const { target, batchEvents = BATCH_EVENTS } = this.options;
     if (clockSetBack) this.latestRecordedAt = 0;
     let writing = Promise.resolve();
     let from = clockSetBack ? { ...this.committed, projectedThrough: 0 } : this.committed;
@@ -97,7 +88,7 @@ export class Projection {
       while (reading) {
         const batch: Batch = await reading;
         const last = batch.events.at(-1);
-        const more = last && batch.events.length === BATCH_EVENTS && !signal?.aborted;
+        const more = last && batch.events.length === batchEvents && !signal?.aborted;
         reading = more ? handled(this.read(last.position)) : null;
         if (!last && from.projectedThrough >= refreshBefore) break;
         // Lets the queries go out, so that the database works while we fold.
@@ -106,7 +97,7 @@ export class Projection {
         for (const { recordedAt } of batch.events)
           this.latestRecordedAt = Math.max(this.latestRecordedAt, recordedAt);
         const to = checkpointAfter(from, batch);
-        const write = prepareWrite(schema, { from, to, changes, lastRead: logInDatabase ? last : undefined });
+        const write = target.prepare({ from, to, changes, lastRead: last });
         await writing;
         writing = handled(this.commit(write, to, batch.events.length));
         from = to;
@@ -117,14 +108,15 @@ export class Projection {
   }
 
   private async read(after: Position | null): Promise<Batch> {
-    const startedAt = (this.options.clock ?? PROCESS_CLOCK).now();
-    const events = await this.options.log.readAll(after, BATCH_EVENTS);
-    const cut = events.length === BATCH_EVENTS ? events.at(-1) : undefined;
+    const { log, clock = PROCESS_CLOCK, batchEvents = BATCH_EVENTS } = this.options;
+    const startedAt = clock.now();
+    const events = await log.readAll(after, batchEvents);
+    const cut = events.length === batchEvents ? events.at(-1) : undefined;
     return { events, through: Math.min(startedAt, cut?.recordedAt ?? Infinity) };
   }
 
-  private async commit(write: Write, to: Checkpoint, events: number): Promise<void> {
-    if (!(await write(this.options.sql))) throw new CheckpointMoved();
+  private async commit(write: () => Promise<boolean>, to: Checkpoint, events: number): Promise<void> {
+    if (!(await write())) throw new CheckpointMoved();
     this.committed = to;
     this.options.onCommit?.(to, events);
   }

@@ -1,5 +1,5 @@
-import type { Row } from '#database/read-models/rows';
 import type { Status } from '#domain/status/status';
+import type { Row } from './rows.js';
 
 /** A status, and how many of its pods may be counted as ready. */
 export interface Counted {

@@ -1,41 +1,27 @@
+import type { Phase } from '#domain/status/vocabulary';
 import type { Instant } from '#domain/time';
-import type { DeploymentStatus, Phase } from '#sdk/types';
-import {
-  concerns,
-  describeSelector,
-  matches,
-  type RevisionFacts,
-  type Selector,
-  selectsByContent,
-} from './selector.js';
+import type { GatedStatus, Reading, RevisionFacts } from './reading.js';
+import { concerns, describeSelector, matches, type Selector, selectsByContent } from './selector.js';
 
 export type Outcome = 'PROVEN' | 'FAILED' | 'SUPERSEDED' | 'WAITING';
 
-/** What one read showed of one deployment. */
-export interface Reading {
-  id: string;
-  status: DeploymentStatus | null;
-  /** Newest first. */
-  revisions: RevisionFacts[];
-}
-
-export interface Finding {
+export interface Member<Status> {
   id: string;
   /** `EXEMPT` is for a member of a stack that has nothing to prove. */
   outcome: Outcome | 'EXEMPT';
-  status: DeploymentStatus | null;
+  status: Status | null;
   /** Said in place of the status, where that is not about the awaited revision or is too old to count. */
   remark?: string;
 }
 
-export interface Judgement {
+export interface GateResult<Status> {
   outcome: Outcome;
-  findings: Finding[];
+  members: Member<Status>[];
   /** What keeps a stack waiting, when no member does. */
   remark?: string;
 }
 
-type Verdict = Pick<Finding, 'outcome' | 'remark'>;
+type Verdict = Pick<Member<never>, 'outcome' | 'remark'>;
 
 const PROVEN_PHASES: Phase[] = ['RUNNING', 'SUCCEEDED', 'STOPPED'];
 const FAILED_PHASES: Phase[] = ['FAILED', 'DEGRADED'];
@@ -66,27 +52,27 @@ export class Gate {
     this.startedAt = at;
   }
 
-  judge(readings: Reading[]): Judgement {
-    const findings = readings.map((reading) => ({
+  judge<Status extends GatedStatus>(readings: Reading<Status>[]): GateResult<Status> {
+    const members = readings.map((reading) => ({
       id: reading.id,
       status: reading.status,
       ...this.#judgeOne(reading),
     }));
-    const outcome = PRECEDENCE.find((wanted) => findings.some((found) => found.outcome === wanted));
-    if (!outcome) return { outcome: 'WAITING', findings, remark: 'the stack has nothing to prove yet' };
+    const outcome = PRECEDENCE.find((wanted) => members.some((found) => found.outcome === wanted));
+    if (!outcome) return { outcome: 'WAITING', members, remark: 'the stack has nothing to prove yet' };
     const { selector } = this;
     if (this.isStack && selectsByContent(selector)) {
       const arrived = readings.some(({ revisions }) => revisions[0] && matches(revisions[0], selector));
       // Until the release arrives, the other members speak of the release before it, for good or ill.
-      if (!arrived && !findings.some((found) => found.outcome === 'SUPERSEDED')) {
+      if (!arrived && !members.some((found) => found.outcome === 'SUPERSEDED')) {
         return {
           outcome: 'WAITING',
-          findings,
+          members,
           remark: `no deployment of the stack has ${describeSelector(selector)} yet`,
         };
       }
     }
-    return { outcome, findings };
+    return { outcome, members };
   }
 
   #judgeOne({ id, status, revisions }: Reading): Verdict {
@@ -120,7 +106,7 @@ export class Gate {
   }
 
   /** A log that lost its last events gives their revision numbers out again, to other changes. */
-  #lostRevision(id: string, status: DeploymentStatus | null, revisions: RevisionFacts[]): number | null {
+  #lostRevision(id: string, status: GatedStatus | null, revisions: RevisionFacts[]): number | null {
     const declared = this.#declared.get(id);
     if (declared) {
       const same = revisions.find(({ number }) => number === declared.number);
@@ -150,7 +136,7 @@ export class Gate {
     return superseded('it was removed');
   }
 
-  #chooseRevision(status: DeploymentStatus, revisions: RevisionFacts[]): number | Verdict {
+  #chooseRevision(status: GatedStatus, revisions: RevisionFacts[]): number | Verdict {
     const { selector } = this;
     if (selector.revision !== undefined) return selector.revision;
     if (
@@ -168,7 +154,7 @@ export class Gate {
     return this.#awaited.get(status.id) ?? status.desiredRevision;
   }
 
-  #chooseByContent(status: DeploymentStatus, revisions: RevisionFacts[]): number | Verdict {
+  #chooseByContent(status: GatedStatus, revisions: RevisionFacts[]): number | Verdict {
     const match = revisions.find((revision) => matches(revision, this.selector));
     const absent = `revision ${status.desiredRevision} does not have ${describeSelector(this.selector)}; waiting for one that does`;
     if (!match) return waiting(absent);
@@ -182,12 +168,12 @@ export class Gate {
     return final ? match.number : NEEDS_VIEW;
   }
 
-  #seenSinceStart({ freshness, observedAt }: DeploymentStatus): boolean {
+  #seenSinceStart({ freshness, observedAt }: GatedStatus): boolean {
     return freshness === 'FRESH' && observedAt !== null && Date.parse(observedAt) > this.startedAt;
   }
 
   /** An old failure must not fail the fix for it. But a worker's failure needs no agent, and there may be none. */
-  #failureCounts(status: DeploymentStatus): boolean {
+  #failureCounts(status: GatedStatus): boolean {
     if (this.#seenSinceStart(status)) return true;
     const { stage, reason, freshness } = status;
     const ofWork = stage === 'QUEUE' || stage === 'BUILD' || WORK_REASONS.includes(reason ?? '');

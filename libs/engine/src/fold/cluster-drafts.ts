@@ -1,5 +1,3 @@
-import { standingRow } from '#database/read-models/horizon';
-import { type Changes, cutGapsBack } from '#database/read-models/rows';
 import type { ClusterFact, ProjectorStalled, ViewConfirmed } from '#domain/cluster/facts';
 import {
   type ClusterStanding,
@@ -11,6 +9,8 @@ import {
 } from '#domain/cluster/standing';
 import type { RecordedEvent } from '#domain/events/envelope';
 import { addChecksums } from '#domain/observations/checksum';
+import { type Changes, cutGapsBack } from './rows.js';
+import { standingRow } from './saved-rows.js';
 
 /** The clusters during one batch. */
 export class ClusterDrafts {

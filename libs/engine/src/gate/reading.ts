@@ -1,0 +1,33 @@
+import type { RevisionOutcome } from '#domain/deployment/revision';
+import type { Freshness, Phase, Stage } from '#domain/status/vocabulary';
+
+/** What a gate needs of a status, as the API's JSON has it. */
+export interface GatedStatus {
+  id: string;
+  kind: string | null;
+  phase: Phase;
+  stage: Stage | null;
+  reason: string | null;
+  since: string;
+  desiredRevision: number;
+  freshness: Freshness;
+  observedAt: string | null;
+}
+
+export interface RevisionFacts {
+  number: number;
+  origin: 'DECLARED' | 'DISCOVERED';
+  openedAt: string;
+  source: string | null;
+  /** Null for a token that may not see them. */
+  images: string[] | null;
+  outcome: RevisionOutcome | null;
+}
+
+/** What one read showed of one deployment. */
+export interface Reading<Status extends GatedStatus = GatedStatus> {
+  id: string;
+  status: Status | null;
+  /** Newest first. */
+  revisions: RevisionFacts[];
+}

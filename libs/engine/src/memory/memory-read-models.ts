@@ -1,0 +1,138 @@
+import type { ClusterStanding } from '#domain/cluster/standing';
+import type { Instant } from '#domain/time';
+import { type Changes, keyColumnsOf, type Row, type Table, TABLE_NAMES } from '../fold/rows.js';
+import { parseStanding, parseState, type ProjectedDeployment } from '../fold/saved-rows.js';
+import type { Checkpoint, Commit, Listed, Projected, ReadModels } from '../read-models.js';
+
+type AnyRow = Record<string, unknown>;
+
+const KEY_COLUMNS = new Map(TABLE_NAMES.map((table) => [table, keyColumnsOf(table)]));
+const COUNTERS = ['deployments', 'pods_ready', 'pods_total'];
+
+/** The rows that PostgreSQL would hold, for an engine with no database. */
+export class MemoryReadModels implements ReadModels {
+  committed: Checkpoint = {
+    position: null,
+    anchor: null,
+    projectedThrough: 0,
+    rulesVersion: null,
+    writer: 0,
+  };
+  /** By the first column of the key, and then by the whole key. */
+  private readonly tables = new Map(
+    TABLE_NAMES.map((table) => [table, new Map<unknown, Map<string, AnyRow>>()]),
+  );
+
+  /** With `first`, only the rows whose key begins with it. */
+  rows<T extends Table>(table: T, first?: string): Row<T>[] {
+    const groups = this.tables.get(table);
+    const chosen = first === undefined ? [...(groups?.values() ?? [])] : [groups?.get(first)];
+    return chosen.flatMap((group) => [...(group?.values() ?? [])]) as Row<T>[];
+  }
+
+  checkpoint(): Promise<Checkpoint> {
+    return Promise.resolve(this.committed);
+  }
+
+  standings(): Promise<Map<string, ClusterStanding>> {
+    return Promise.resolve(new Map(this.rows('clusters').map(parseStanding)));
+  }
+
+  load(ids: string[]): Promise<Map<string, ProjectedDeployment>> {
+    const loaded = ids
+      .flatMap((id) => this.rows('deployment_states', id))
+      .map(({ id, state }): [string, ProjectedDeployment] => {
+        const status = this.rows('deployments', id)[0]?.status ?? null;
+        const pods = this.rows('pods', id).map(({ tracked }) => tracked);
+        const revisions = this.rows('revisions', id).map(({ revision }) => revision);
+        return [id, parseState({ id, state, status, pods: pods.join(), revisions: revisions.join() })];
+      });
+    return Promise.resolve(new Map(loaded));
+  }
+
+  prepare({ from, to, changes }: Commit): () => Promise<boolean> {
+    return () => {
+      const current = from.position === this.committed.position && from.writer === this.committed.writer;
+      if (current) {
+        this.apply(changes);
+        this.committed = to;
+      }
+      return Promise.resolve(current);
+    };
+  }
+
+  apply({ inserted, upserted, deleted, cutBack }: Changes): void {
+    for (const [cluster, at] of cutBack.gaps) {
+      for (const gap of this.rows('gaps', cluster)) if (gap.to_at > at) gap.to_at = Math.max(gap.from_at, at);
+    }
+    for (const [id, at] of cutBack.status_history) {
+      for (const row of this.rows('status_history', id)) row.at = Math.min(row.at, at);
+    }
+    const removed: Partial<Record<Table, AnyRow[]>> = deleted;
+    for (const table of TABLE_NAMES) {
+      for (const row of inserted[table]) {
+        this.edit(table, row, (before) => {
+          if (before) throw new Error(`Duplicate key in ${table}`);
+          return row;
+        });
+      }
+      for (const row of upserted[table])
+        this.edit(table, row, (before) => (table === 'tallies' ? added(row, before) : row));
+      for (const row of removed[table] ?? []) this.edit(table, row, () => null);
+    }
+  }
+
+  async projected(cluster?: string | null): Promise<Projected> {
+    const { position, projectedThrough, rulesVersion } = this.committed;
+    const clusters = [...(await this.standings())].filter(([name]) => name === (cluster ?? name));
+    return { position, projectedThrough, rulesVersion, clusters: new Map(clusters) };
+  }
+
+  /** It never waits: whoever runs the engine in memory also decides when it folds. */
+  projectedThrough(_position: string, _waitMs: number, cluster?: string | null): Promise<Projected> {
+    return this.projected(cluster);
+  }
+
+  listed(cluster: string): Promise<Listed> {
+    const rows = this.rows('deployments').filter((row) => row.cluster === cluster && !row.removed);
+    return Promise.resolve({ ids: rows.map(({ id }) => id), position: this.committed.position });
+  }
+
+  unfoldable(cluster: string): Promise<Set<string>> {
+    return Promise.resolve(new Set(this.idsWhere((row) => row.cluster === cluster && row.unfoldable)));
+  }
+
+  due(now: Instant, { after, limit }: { after: string; limit: number }): Promise<string[]> {
+    const ids = this.idsWhere(({ id, cluster, work_due, runtime_due }) => {
+      const confirmedAt = this.rows('clusters', cluster)[0]?.confirmed_at ?? -Infinity;
+      return id > after && ((work_due ?? Infinity) <= now || (runtime_due ?? Infinity) <= confirmedAt);
+    });
+    return Promise.resolve(ids.slice(0, limit));
+  }
+
+  waiting(): Promise<string[]> {
+    return Promise.resolve(this.idsWhere((row) => (row.work_due ?? row.runtime_due) !== null));
+  }
+
+  private idsWhere(test: (row: Row<'deployment_states'>) => boolean): string[] {
+    return this.rows('deployment_states')
+      .filter(test)
+      .map(({ id }) => id)
+      .sort();
+  }
+
+  private edit(table: Table, row: AnyRow, change: (before?: AnyRow) => AnyRow | null): void {
+    const parts = (KEY_COLUMNS.get(table) ?? []).map((column) => row[column]);
+    const group = this.tables.get(table)?.get(parts[0]) ?? new Map<string, AnyRow>();
+    this.tables.get(table)?.set(parts[0], group);
+    const after = change(group.get(parts.join(' ')));
+    if (after) group.set(parts.join(' '), after);
+    else group.delete(parts.join(' '));
+  }
+}
+
+/** A counter at zero is left out, so that the rows are the same wherever the batches ended. */
+function added(amounts: AnyRow, before: AnyRow = {}): AnyRow | null {
+  const sums = COUNTERS.map((name) => [name, Number(amounts[name]) + Number(before[name] ?? 0)] as const);
+  return sums.some(([, sum]) => sum !== 0) ? { ...amounts, ...Object.fromEntries(sums) } : null;
+}

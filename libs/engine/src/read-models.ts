@@ -1,0 +1,67 @@
+import type { ClusterStanding } from '#domain/cluster/standing';
+import type { Position, RecordedEvent } from '#domain/events/envelope';
+import type { Horizon } from '#domain/status/freshness';
+import type { Instant } from '#domain/time';
+import type { Changes } from './fold/rows.js';
+import type { ProjectedDeployment } from './fold/saved-rows.js';
+
+export type EventRef = Pick<RecordedEvent, 'id' | 'stream' | 'version'>;
+
+export interface Checkpoint {
+  /** The last event that the read models hold. */
+  position: Position | null;
+  /** The last event that is no confirmation, as those get dropped. A log without it is another log. */
+  anchor: EventRef | null;
+  projectedThrough: Instant;
+  /** Null until something is projected. */
+  rulesVersion: number | null;
+  /** The lease token of the one projector that may write. */
+  writer: number;
+}
+
+export interface ProjectedHorizon extends Horizon {
+  position: Position | null;
+  rulesVersion: number | null;
+}
+
+/** The stored part of a horizon. */
+export type Projected = Omit<ProjectedHorizon, 'now' | 'staleAfterMs'>;
+
+/** A cluster's listed deployments, as of `position` or later. */
+export interface Listed {
+  ids: string[];
+  position: Position | null;
+}
+
+export interface Commit {
+  from: Checkpoint;
+  to: Checkpoint;
+  changes: Changes;
+  /** The last event that was read, which a failover since then may have lost. */
+  lastRead?: EventRef;
+}
+
+/** What the fold needs of the read models that it fills. */
+export interface FoldTarget {
+  checkpoint(): Promise<Checkpoint>;
+  standings(): Promise<Map<string, ClusterStanding>>;
+  /** States that were saved under other rules are left out. */
+  load(ids: string[]): Promise<Map<string, ProjectedDeployment>>;
+  /** Gives how to commit the rows and the checkpoint together, which gives false if that is no longer `from`. */
+  prepare(commit: Commit): () => Promise<boolean>;
+}
+
+/** All that the engine asks of the read models. They may lag, so the log always has the last word. */
+export interface ReadModels extends FoldTarget {
+  /** With `cluster`, it holds only that one. */
+  projected(cluster?: string | null): Promise<Projected>;
+  /** The first that has reached `position`, or the last one within `waitMs`. */
+  projectedThrough(position: Position, waitMs: number, cluster?: string | null): Promise<Projected>;
+  listed(cluster: string): Promise<Listed>;
+  /** A cluster's deployments that could not be folded. They read `UNKNOWN`. */
+  unfoldable(cluster: string): Promise<Set<string>>;
+  /** Deployments with a deadline that is due: by the clock for work, and by the confirmed view for the runtime. */
+  due(now: Instant, page: { after: string; limit: number }): Promise<string[]>;
+  /** Deployments with any deadline, due or not. */
+  waiting(): Promise<string[]>;
+}

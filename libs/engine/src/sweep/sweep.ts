@@ -1,0 +1,27 @@
+import { decideSweep } from '#domain/deployment/decide-sweep';
+import { splitDeploymentId } from '#domain/identifiers';
+import type { WorkersAlive } from '#domain/work/queue';
+import { CLOCK_ORIGIN } from '../clock.js';
+import type { Engine } from '../engine.js';
+
+const SWEEPER = { actor: { kind: 'SWEEPER', name: 'sweeper' } } as const;
+
+/** Records the deadlines that have passed. The read models only say where to look: each stream's true state decides. */
+export async function sweepEach(
+  engine: Engine,
+  ids: string[],
+  aliveFor: (deploymentId: string) => WorkersAlive,
+): Promise<void> {
+  // Read before the states, so that each state holds all the evidence that its cluster's confirmation vouches for.
+  const { clusters } = await engine.horizon();
+  await engine.deployments.decideEach(ids, SWEEPER, (state, now) => {
+    const standing = clusters.get(splitDeploymentId(state.id).cluster);
+    const confirmedAt = standing && !standing.voided ? standing.confirmedAt : null;
+    return decideSweep(state, { now, confirmedAt, workersAlive: aliveFor(state.id) });
+  });
+}
+
+/** A deadline of a clock that was set back would not fall due for long. Any decision first moves it. */
+export async function moveDeadlines({ deployments, readModels }: Engine): Promise<void> {
+  await deployments.decideEach(await readModels.waiting(), CLOCK_ORIGIN, () => []);
+}
