@@ -230,3 +230,9 @@ it.each([
 ])('the image %s is met by %s: %s', (wanted, actual, matches) => {
   expect(imageMatches(wanted, actual)).toBe(matches);
 });
+
+it('knows a rollback by its template, though the agent has no key to hash its fields', () => {
+  const at = (version: number) => ({ version, workload: { fieldHashes: {} } });
+  const story = DeploymentStory.running(at(1)).runs(at(2)).runs(at(1));
+  expect(story.revision(3)).toMatchObject({ rollbackOf: 1, changedFields: [] });
+});

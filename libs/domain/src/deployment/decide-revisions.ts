@@ -1,10 +1,10 @@
 import type { WorkloadObservation } from '../observations/resource.js';
 import type { Deadlines } from '../runtime/deadlines.js';
-import { SECOND_MS, type Instant } from '../time.js';
+import { type Instant, SECOND_MS } from '../time.js';
 import { bindingOf, matchWorkload, mayBind } from './binding.js';
 import type { RevisionBound, RevisionDiscovered, RevisionFact } from './facts.js';
 import { isDeclaredAndUnderWay, type Revision } from './revision.js';
-import { desiredOf, workloadsOf, type DeploymentState } from './state.js';
+import { type DeploymentState, desiredOf, workloadsOf } from './state.js';
 import { changeOf, imagesOf } from './template-change.js';
 import { boundWorkload, isAccountedFor, namesake, sameTemplate } from './workloads.js';
 
@@ -70,7 +70,9 @@ export function discover(
   };
   const source = changed.find(({ declaredSource }) => declaredSource !== undefined)?.declaredSource;
   if (source !== undefined) data.source = source;
-  const restored = data.fields.length > 0 && earlierRevisions(state).find((old) => restores(old, changed));
+  const known = workloadsOf(state);
+  const replaced = changed.some((each) => (namesake(known, each) ?? each).templateHash !== each.templateHash);
+  const restored = replaced && earlierRevisions(state).find((old) => restores(old, changed));
   if (restored) data.rollbackOf = restored.number;
   return { type: 'RevisionDiscovered', data };
 }

@@ -53,7 +53,7 @@ const workload = z.object({
   generation: z.int().min(0),
   /** Changes exactly when the pod template does, and comes back on a rollback. Scaling leaves it alone. */
   templateHash: name,
-  /** A short hash for each template field, such as `containers.app.env`, to name what changed without its value. */
+  /** By template field, such as `containers.app.env`, to name what changed. Those of values are keyed, or left out. */
   fieldHashes: textRecord(name),
   /** The `templateKey` that pods of the current template bear. Absent until the controller has named it. */
   templateKey: name.optional(),
