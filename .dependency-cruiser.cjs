@@ -6,8 +6,8 @@ const MAY_IMPORT = {
   'libs/events': ['libs/domain'],
   'libs/engine': ['libs/domain', 'libs/events'],
   'libs/database': ['libs/domain', 'libs/timing', 'libs/engine'],
-  'libs/kubernetes': ['libs/domain'],
-  'libs/sdk': ['libs/domain'],
+  'libs/kubernetes': ['libs/domain', 'libs/timing'],
+  'libs/sdk': ['libs/domain', 'libs/timing'],
   'libs/host': SERVER,
   'apps/api': SERVER,
   'apps/projector': SERVER,
@@ -21,6 +21,12 @@ const MAY_IMPORT = {
   'apps/console': [],
 };
 
+/** The folders of the domain, from the bottom up. Each may import only those before it. */
+const DOMAIN =
+  'text access events catalogue evidence status runtime rules work revisions cluster freshness deployment audit notifications diagnostics'.split(
+    ' ',
+  );
+
 const forbid = (name, from, to) => ({ name, severity: 'error', from: { path: from }, to });
 
 module.exports = {
@@ -31,12 +37,22 @@ module.exports = {
         pathNot: `^(${[folder, ...allowed].join('|')})(/|$)`,
       }),
     ),
+    ...DOMAIN.map((folder, index) =>
+      forbid(`the domain's ${folder} imports one way`, `^libs/domain/src/${folder}/`, {
+        path: '^libs/domain/src/[^/]+/',
+        pathNot: `^libs/domain/src/(${DOMAIN.slice(0, index + 1).join('|')})/`,
+      }),
+    ),
+    forbid('deciding, folding and judging stay apart', '^libs/domain/src/deployment/([^/]+)/', {
+      path: '^libs/domain/src/deployment/[^/]+/',
+      pathNot: '^libs/domain/src/deployment/$1/',
+    }),
     forbid('the domain is pure', '^libs/domain/', { pathNot: '^libs/domain/|node_modules/zod/' }),
     forbid('the SDK takes only types from the domain', '^libs/sdk/', {
       path: '^libs/domain/',
       dependencyTypesNot: ['type-only'],
     }),
-    forbid('only the agent talks to Kubernetes', '^(libs|apps/(?!agent))', {
+    forbid('only the client talks to Kubernetes', '^(apps/(?!agent)|libs/(?!kubernetes/src/client))', {
       path: '@kubernetes/client-node',
     }),
     forbid('the agent has no database', '^apps/agent/', { path: 'node_modules/(pg|typeorm|@electric-sql)/' }),

@@ -1,9 +1,9 @@
 // Writes docs/reasons.md from the message catalogue in dist/. With --check, fails if the page is out of date.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { format } from 'prettier';
-import { REASONS } from '#domain/messages/reasons';
-import { PHASE_ENTRIES } from '#domain/messages/phases';
-import { DEADLINE_NAMES, deadlineAnnotation, DEFAULT_DEADLINES, isCount } from '#domain/runtime/deadlines';
+import { DEADLINE_NAMES, deadlineAnnotation, DEFAULT_DEADLINES, isCount } from '#domain/catalogue/deadlines';
+import { PHASE_ENTRIES } from '#domain/catalogue/phases';
+import { REASONS } from '#domain/catalogue/reasons';
 import { formatDuration } from '#domain/time';
 
 const PAGE = new URL('../docs/reasons.md', import.meta.url);

@@ -4,9 +4,9 @@ import { HeldInventory } from '#agent/applier/held-inventory';
 import { ObjectApi } from '#agent/applier/object-api';
 import { reconcile } from '#agent/applier/reconcile';
 import { rollOut } from '#agent/applier/roll-out';
-import { KubernetesApi } from '#agent/kubernetes/api';
-import { Connection } from '#agent/kubernetes/connection';
-import { Discovery } from '#agent/kubernetes/discovery';
+import { KubernetesApi } from '#kubernetes/client/api';
+import { Connection } from '#kubernetes/client/connection';
+import { Discovery } from '#kubernetes/client/discovery';
 import {
   agentKubeconfig,
   createNamespace,

@@ -1,19 +1,19 @@
-import { decideIntent, decideTask, type Intent, type TaskIntent } from '#domain/deployment/decide-intent';
-import { decideGone, decideReport } from '#domain/deployment/decide-report';
-import { decideSweep } from '#domain/deployment/decide-sweep';
+import { DEFAULT_DEADLINES } from '#domain/catalogue/deadlines';
+import type { WorkKind } from '#domain/catalogue/vocabulary';
+import { decideIntent, decideTask, type Intent, type TaskIntent } from '#domain/deployment/decide/intent';
+import { type Claim, decideClaim, decideProgress, decideRenewal } from '#domain/deployment/decide/lease';
+import { decideGone, decideReport } from '#domain/deployment/decide/report';
+import { decideSweep } from '#domain/deployment/decide/sweep';
 import { evolve } from '#domain/deployment/evolve';
 import type { DeploymentFact } from '#domain/deployment/facts';
 import { nextDeadlines } from '#domain/deployment/queries';
-import { emptyDeployment, type DeploymentState } from '#domain/deployment/state';
-import type { DeploymentReport } from '#domain/observations/report';
-import { DEFAULT_DEADLINES } from '#domain/runtime/deadlines';
-import { freshVantage } from '#domain/status/freshness';
-import { present } from '#domain/status/present';
-import type { WorkKind } from '#domain/status/vocabulary';
-import { decideClaim, decideProgress, decideRenewal, type Claim } from '#domain/work/decide-lease';
+import { type DeploymentState, emptyDeployment } from '#domain/deployment/state';
+import type { DeploymentReport } from '#domain/evidence/report';
+import { freshAt } from '#domain/freshness/freshness';
+import { present } from '#domain/freshness/present';
 import type { Outcome, WorkReport } from '#domain/work/facts';
 import type { WorkersAlive } from '#domain/work/queue';
-import { healthyReport, type AppOptions } from './observations.js';
+import { type AppOptions, healthyReport } from './observations.js';
 
 type Lease = { revision: number; lease: number; secretHash: string };
 
@@ -36,7 +36,7 @@ export class DeploymentStory {
   }
 
   get status() {
-    return present(this.state.status!, freshVantage(this.now));
+    return present(this.state.status!, freshAt(this.now));
   }
 
   /** Such as `2 FAILED BUILD_FAILED`. */

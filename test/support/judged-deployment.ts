@@ -1,7 +1,7 @@
-import type { DeploymentReport, PodReport } from '#domain/observations/report';
-import { DEFAULT_DEADLINES } from '#domain/runtime/deadlines';
-import { judgeRuntime } from '#domain/runtime/judge';
-import type { RuntimeVerdict } from '#domain/runtime/verdict';
+import { DEFAULT_DEADLINES } from '#domain/catalogue/deadlines';
+import type { DeploymentReport, PodReport } from '#domain/evidence/report';
+import { judgeRuntime } from '#domain/rules/judge';
+import type { RuntimeVerdict } from '#domain/rules/verdict';
 import * as state from '#domain/runtime/runtime';
 
 const throughJson = <T>(value: T): T => JSON.parse(JSON.stringify(value));

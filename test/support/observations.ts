@@ -1,6 +1,6 @@
-import type { PodObservation } from '#domain/observations/pod';
-import type { DeploymentReport } from '#domain/observations/report';
-import type { SupportObservation, WorkloadObservation } from '#domain/observations/resource';
+import type { PodObservation } from '#domain/evidence/pod';
+import type { DeploymentReport } from '#domain/evidence/report';
+import type { SupportObservation, WorkloadObservation } from '#domain/evidence/resource';
 
 export interface AppOptions {
   namespace?: string;

@@ -44,7 +44,7 @@ export function buildLaterRelease(folder: string) {
     if (!text.includes(from)) throw new Error(`${file} no longer holds ${from}`);
     writeFileSync(path, text.replace(from, to));
   };
-  edit('deployment/evolve.js', "case 'DiagnosticsRequested':", `$& case '${LATER_EVENT}':`);
+  edit('deployment/fold/fold.js', "case 'DiagnosticsRequested':", `$& case '${LATER_EVENT}':`);
   edit('status/rules-version.js', 'RULES_VERSION =', '$& 1 +');
   return bin;
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { DeploymentReport } from '#domain/observations/report';
+import type { DeploymentReport } from '#domain/evidence/report';
 import type { TestServer } from './server.js';
 
 type Api = Pick<TestServer, 'graphql'>;

@@ -1,7 +1,7 @@
+import { DEFAULT_DEADLINES } from '#domain/catalogue/deadlines';
 import { decideRegistration } from '#domain/cluster/decide';
-import { decideIntent } from '#domain/deployment/decide-intent';
-import { decideSkip } from '#domain/deployment/decide-report';
-import { DEFAULT_DEADLINES } from '#domain/runtime/deadlines';
+import { decideIntent } from '#domain/deployment/decide/intent';
+import { decideSkip } from '#domain/deployment/decide/report';
 import { HOUR_MS } from '#domain/time';
 import { PROCESS_CLOCK } from '#engine/clock';
 import { decideOnLast } from '#engine/write/append-facts';

@@ -1,5 +1,5 @@
-import type { PodObservation } from '#domain/observations/pod';
-import type { Control, ReplicasControl } from '#domain/observations/resource';
+import type { PodObservation } from '#domain/evidence/pod';
+import type { Control, ReplicasControl } from '#domain/evidence/resource';
 import { JudgedDeployment } from './judged-deployment.js';
 import { healthyReport, readyPod, startingPod, workload } from './observations.js';
 

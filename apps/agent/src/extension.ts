@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
+import type { KubernetesApi } from '#kubernetes/client/api';
+import type { Discovery } from '#kubernetes/client/discovery';
 import type { CandorClient } from '#sdk/client';
-import type { KubernetesApi } from './kubernetes/api.js';
-import type { Discovery } from './kubernetes/discovery.js';
 
 interface AgentContext {
   cluster: string;

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { badInput } from '#domain/errors';
-import { messageOf } from './kubernetes/errors.js';
+import { messageOf } from '#kubernetes/client/errors';
 
 /** Liveness ignores both peers: restarting the agent cures no outage, and costs a full list. */
 export async function serveHealth(host: string, port: number, isReady: () => boolean): Promise<Server> {

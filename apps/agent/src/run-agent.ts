@@ -1,21 +1,21 @@
 import { setMaxListeners } from 'node:events';
 import type { Logger } from 'pino';
+import { KubernetesApi } from '#kubernetes/client/api';
+import { Discovery } from '#kubernetes/client/discovery';
+import type { ClusterLocation } from '#kubernetes/client/locate';
+import { Observer } from '#kubernetes/observer/observer';
+import type { Source } from '#kubernetes/observer/source';
 import type { CandorClient } from '#sdk/client';
-import { pause } from '#sdk/pause';
+import { pause } from '#timing/pause';
 import { runApplier } from './applier/applier.js';
 import { readApplierSettings } from './applier/settings.js';
 import { runDiagnostics } from './diagnostics/diagnostics.js';
 import { readCollectorSettings } from './diagnostics/settings.js';
 import type { ExtensionContext, RecordingContext } from './extension.js';
 import { serveHealth } from './health.js';
-import { KubernetesApi } from './kubernetes/api.js';
-import { Discovery } from './kubernetes/discovery.js';
-import type { ClusterLocation } from './kubernetes/locate.js';
-import { Observer } from './observer/observer.js';
 import { Player } from './recording/player.js';
 import { readRecording } from './recording/read-recording.js';
 import { Reporter } from './reporter/reporter.js';
-import type { Source } from './source.js';
 
 const RESTART_EXTENSION_MS = 5000;
 
@@ -57,13 +57,13 @@ export async function runAgent(settings: AgentSettings, services: AgentServices)
   readCollectorSettings(env);
   const { source, access } = await open(settings, services);
   const extensions = new Set<Promise<void>>();
-  const onTenure = (signal: AbortSignal): void => {
+  const onActive = (signal: AbortSignal): void => {
     setMaxListeners(0, signal);
     const running = runExtensions(settings, { cluster, namespaces, client, env, logger, signal, ...access });
     extensions.add(running);
     void running.then(() => extensions.delete(running));
   };
-  const reporter = new Reporter({ cluster, agentVersion: version, client, source, logger, onTenure });
+  const reporter = new Reporter({ cluster, agentVersion: version, client, source, logger, onActive });
   const probes = health && (await serveHealth(health.host, health.port, () => reporter.confirmed));
   if (probes) logger.info({ address: probes.address() }, 'Serving /healthz and /readyz');
 
@@ -83,7 +83,7 @@ export async function runAgent(settings: AgentSettings, services: AgentServices)
 }
 
 /** The Kubernetes client takes a second and much memory to load, and a recording does without it. */
-const loadConnection = () => import('./kubernetes/connection.js');
+const loadConnection = () => import('#kubernetes/client/connection');
 let connectionModule: ReturnType<typeof loadConnection> | undefined;
 
 async function open(settings: AgentSettings, { env, logger }: AgentServices): Promise<Opened> {
@@ -93,8 +93,8 @@ async function open(settings: AgentSettings, { env, logger }: AgentServices): Pr
     logger.info({ file: input.file }, 'Playing a recording');
     return { source, access: { kubernetes: null, recorded: () => source.objects() } };
   }
-  const { Connection } = await (connectionModule ??= loadConnection());
-  const api = new KubernetesApi(new Connection(input, env));
+  const { ClusterConnection } = await (connectionModule ??= loadConnection());
+  const api = new KubernetesApi(new ClusterConnection(input, env));
   const discovery = new Discovery(api);
   const source = new Observer({
     api,

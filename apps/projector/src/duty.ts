@@ -1,6 +1,6 @@
 import { SECOND_MS } from '#domain/time';
 import type { Host } from '#host/host';
-import { pause } from '#timing/wakeup';
+import { pause } from '#timing/pause';
 import { repeatWarning } from './repeat-warning.js';
 
 /** Work that one projector does at a time. It runs until `signal` aborts, which it does when the lease is lost. */

@@ -4,7 +4,7 @@ import { acquireProjectorLease, renewProjectorLease } from '#database/operationa
 import { readCheckpoint } from '#database/read-models/checkpoint';
 import { SECOND_MS } from '#domain/time';
 import type { Host } from '#host/host';
-import { pause } from '#timing/wakeup';
+import { pause } from '#timing/pause';
 import { dutiesOf } from './duties.js';
 import { type Duty, supervise } from './duty.js';
 import { refuseLaterRules } from './rebuild/ensure-read-models.js';

@@ -1,10 +1,10 @@
+import type { SystemFact } from '#domain/audit/system-facts';
+import type { Deadlines } from '#domain/catalogue/deadlines';
 import type { Actor, Position } from '#domain/events/envelope';
 import { systemStream } from '#domain/events/streams';
-import type { SystemFact } from '#domain/events/system-facts';
-import type { Deadlines } from '#domain/runtime/deadlines';
 import type { EventLog } from '#events/event-log';
 import type { Clock } from './clock.js';
-import type { Projected, ProjectedHorizon, ReadModels } from './read-models.js';
+import type { Projected, ProjectedAges, ReadModels } from './read-models.js';
 import { appendFact } from './write/append-facts.js';
 import { ClusterCommands } from './write/cluster-commands.js';
 import { DeploymentCommands } from './write/deployment-commands.js';
@@ -47,17 +47,13 @@ export class Engine<Ports extends EnginePorts = EnginePorts> {
   }
 
   /** With `cluster`, it holds only that one. */
-  async horizon(cluster?: string | null): Promise<ProjectedHorizon> {
-    return this.horizonOf(await this.readModels.projected(cluster));
+  async readAges(cluster?: string | null): Promise<ProjectedAges> {
+    return this.agesOf(await this.readModels.projected(cluster));
   }
 
   /** The first that has reached `position`, or the last one within `waitMs`. */
-  async horizonThrough(
-    position: Position,
-    waitMs: number,
-    cluster?: string | null,
-  ): Promise<ProjectedHorizon> {
-    return this.horizonOf(await this.readModels.projectedThrough(position, waitMs, cluster));
+  async readAgesThrough(position: Position, waitMs: number, cluster?: string | null): Promise<ProjectedAges> {
+    return this.agesOf(await this.readModels.projectedThrough(position, waitMs, cluster));
   }
 
   /** Records a fact about Candor itself. */
@@ -70,7 +66,7 @@ export class Engine<Ports extends EnginePorts = EnginePorts> {
     await appendFact(this.log, systemStream(subject), fact, { actor, correlationId }, this.clock);
   }
 
-  private async horizonOf(projected: Projected): Promise<ProjectedHorizon> {
+  private async agesOf(projected: Projected): Promise<ProjectedAges> {
     return { ...projected, staleAfterMs: this.settings.staleAfterMs, now: await this.clock.checkedNow() };
   }
 }

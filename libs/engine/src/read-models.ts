@@ -1,6 +1,6 @@
-import type { ClusterStanding } from '#domain/cluster/standing';
+import type { ProjectedCluster } from '#domain/cluster/projected-cluster';
 import type { Position, RecordedEvent } from '#domain/events/envelope';
-import type { Horizon } from '#domain/status/freshness';
+import type { SourceAges } from '#domain/freshness/freshness';
 import type { Instant } from '#domain/time';
 import type { Changes } from './fold/rows.js';
 import type { ProjectedDeployment } from './fold/saved-rows.js';
@@ -19,13 +19,13 @@ export interface Checkpoint {
   writer: number;
 }
 
-export interface ProjectedHorizon extends Horizon {
+export interface ProjectedAges extends SourceAges {
   position: Position | null;
   rulesVersion: number | null;
 }
 
-/** The stored part of a horizon. */
-export type Projected = Omit<ProjectedHorizon, 'now' | 'staleAfterMs'>;
+/** The part of the source ages that is stored. */
+export type Projected = Omit<ProjectedAges, 'now' | 'staleAfterMs'>;
 
 /** A cluster's listed deployments, as of `position` or later. */
 export interface Listed {
@@ -44,7 +44,7 @@ export interface Commit {
 /** What the fold needs of the read models that it fills. */
 export interface FoldTarget {
   checkpoint(): Promise<Checkpoint>;
-  standings(): Promise<Map<string, ClusterStanding>>;
+  projectedClusters(): Promise<Map<string, ProjectedCluster>>;
   /** States that were saved under other rules are left out. */
   load(ids: string[]): Promise<Map<string, ProjectedDeployment>>;
   /** Gives how to commit the rows and the checkpoint together, which gives false if that is no longer `from`. */

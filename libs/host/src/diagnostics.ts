@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import {
   DIAGNOSTICS_CHANNEL,
-  insertDiagnostics,
   type DiagnosticsRow,
+  insertDiagnostics,
 } from '#database/operational/diagnostics';
 import { CandorError } from '#domain/errors';
 import type { Actor } from '#domain/events/envelope';
 import { splitDeploymentId } from '#domain/identifiers';
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '#domain/time';
 import type { Host } from './host.js';
-import { durationSetting, integerSetting, type Env } from './settings-readers.js';
+import { durationSetting, type Env, integerSetting } from './settings-readers.js';
 
 export interface DiagnosticsSettings {
   timeoutMs: number;
@@ -52,7 +52,7 @@ export interface DiagnosticsOrder {
   failedRevision?: number;
 }
 
-/** The log hears of a request first, so that no logs are ever fetched without a record of who asked. */
+/** The request is appended first, so that no logs are ever fetched without a record of who asked. */
 export async function queueDiagnostics(
   host: Host,
   settings: DiagnosticsSettings,

@@ -1,5 +1,5 @@
+import type { SettingsChanged } from '#domain/audit/system-facts';
 import { systemStream } from '#domain/events/streams';
-import type { SettingsChanged } from '#domain/events/system-facts';
 import type { Host } from './host.js';
 
 /** Records the settings that can change a status, when they differ from the last that were recorded. */

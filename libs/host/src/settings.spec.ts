@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { DEFAULT_DEADLINES } from '#domain/runtime/deadlines';
+import { DEFAULT_DEADLINES } from '#domain/catalogue/deadlines';
 import { booleanSetting, listSetting, readSettings } from './settings.js';
 
 describe('settings', () => {

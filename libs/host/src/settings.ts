@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { DEADLINE_NAMES, type Deadlines, DEFAULT_DEADLINES, isCount } from '#domain/catalogue/deadlines';
 import { badInput } from '#domain/errors';
-import { DEADLINE_NAMES, DEFAULT_DEADLINES, type Deadlines, isCount } from '#domain/runtime/deadlines';
 import { DAY_MS, SECOND_MS } from '#domain/time';
 import { durationSetting, type Env, integerSetting, textSetting, urlSetting } from './settings-readers.js';
 

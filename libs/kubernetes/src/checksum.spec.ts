@@ -1,12 +1,12 @@
 import { expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { decideGone, decidePrune, decideReport } from '#domain/deployment/decide-report';
+import { DEFAULT_DEADLINES } from '#domain/catalogue/deadlines';
+import { decideGone, decidePrune, decideReport } from '#domain/deployment/decide/report';
 import { evolve } from '#domain/deployment/evolve';
 import { stateChecksum } from '#domain/deployment/queries';
 import { emptyDeployment } from '#domain/deployment/state';
-import { addChecksums, formatChecksum } from '#domain/observations/checksum';
-import { DEFAULT_DEADLINES } from '#domain/runtime/deadlines';
-import { parseDeploymentReports, parsePodReports } from '#domain/observations/parse';
+import { addChecksums, formatChecksum } from '#domain/evidence/checksum';
+import { parseDeploymentReports, parsePodReports } from '#domain/evidence/parse';
 import { EXPECTED, readDump } from '../../../test/support/recordings.js';
 import { ClusterView } from './cluster-view.js';
 

@@ -1,17 +1,17 @@
-import { formatChecksum } from '#domain/observations/checksum';
-import type { BlindSpot, Coverage, DeploymentReport } from '#domain/observations/report';
-import type { SupportObservation } from '#domain/observations/resource';
+import { formatChecksum } from '#domain/evidence/checksum';
+import type { BlindSpot, Coverage, DeploymentReport } from '#domain/evidence/report';
+import type { SupportObservation } from '#domain/evidence/resource';
 import type { Instant } from '#domain/time';
 
-import type { Entry } from './projection/entries.js';
-import { FieldKey } from './projection/field-hashes.js';
-import { cleanDetail, type Fields } from './projection/fields.js';
-import { identify } from './projection/identity.js';
-import { project, type ProjectionOptions } from './projection/project.js';
+import type { Entry } from './extract/entries.js';
+import { FieldKey } from './extract/field-hashes.js';
+import { cleanDetail, type Fields } from './extract/fields.js';
+import { identify } from './extract/identity.js';
+import { extract, type ExtractOptions } from './extract/extract.js';
 import { Compactor } from './view/compactor.js';
 import { Indexes } from './view/indexes.js';
 import { observeSupport } from './view/observe-deployment.js';
-import { type Changes, Reporter } from './view/reporter.js';
+import { type Changes, ChangeTracker } from './view/change-tracker.js';
 
 export type { Changes };
 
@@ -34,8 +34,8 @@ export class ClusterView {
   private readonly indexes = new Indexes();
   private readonly compactor = new Compactor();
   private readonly customKinds = new Set<string>();
-  private readonly reporter: Reporter;
-  private readonly options: ProjectionOptions;
+  private readonly tracker: ChangeTracker;
+  private readonly options: ExtractOptions;
   private readonly notInInput: BlindSpot[];
   private unlisted: Coverage['unlisted'] = [];
 
@@ -44,7 +44,7 @@ export class ClusterView {
     const fieldKey = hashKey === undefined ? undefined : new FieldKey(hashKey);
     this.options = { dump: notInInput !== undefined, counted, customKinds: this.customKinds, fieldKey };
     this.notInInput = (notInInput ?? []).map((kind) => ({ kind, cause: 'NOT_IN_INPUT' }));
-    this.reporter = new Reporter(
+    this.tracker = new ChangeTracker(
       this.indexes,
       (uid) => {
         const entry = this.entries.get(uid);
@@ -59,7 +59,7 @@ export class ClusterView {
     const identity = identify(object as Fields);
     if (!identity) return;
     const before = this.entries.get(identity.uid);
-    const after = project(object as Fields, identity, this.options, before);
+    const after = extract(object as Fields, identity, this.options, before);
     // Pods are compared when they are reported. For the rest, most updates change nothing that is kept.
     if (before && before.type !== 'pod' && JSON.stringify(before) === JSON.stringify(after)) return;
     this.put(identity.uid, this.compactor.compact(after));
@@ -94,23 +94,23 @@ export class ClusterView {
   /** `now` is the instant through which the view is known to be current. Node Leases go stale against it. */
   takeChanges(now: Instant): Changes {
     this.reviewNodes(now);
-    return this.reporter.takeChanges();
+    return this.tracker.takeChanges();
   }
 
   /** Every deployment in full. It is lazy, and what changes meanwhile comes with the next `takeChanges`. */
   snapshot(now: Instant): Iterable<DeploymentReport> {
     this.reviewNodes(now);
-    return this.reporter.snapshot();
+    return this.tracker.snapshot();
   }
 
   /** Of all that was reported, but for the deployments in `except`, as `namespace/name`. */
   checksum(except: ReadonlySet<string> = new Set()): string {
-    return formatChecksum(this.reporter.checksum(except));
+    return formatChecksum(this.tracker.checksum(except));
   }
 
   /** Makes the next `takeChanges` give that deployment in full. */
   resend(namespace: string, name: string): void {
-    this.reporter.forget(namespace, name);
+    this.tracker.forget(namespace, name);
   }
 
   /** Every route and claim, judged by itself. */

@@ -1,6 +1,6 @@
 import { ClusterView } from './cluster-view.js';
-import { type Fields, isFields } from './projection/fields.js';
-import { identify, kindOf } from './projection/identity.js';
+import { type Fields, isFields } from './extract/fields.js';
+import { identify, kindOf } from './extract/identity.js';
 
 /** The kinds whose absence from a dump weakens a verdict enough to be told. */
 const EVIDENCE_KINDS = ['Pod', 'Service', 'EndpointSlice', 'Event'];

@@ -1,17 +1,17 @@
-import { composeStatus } from '#domain/deployment/compose-status';
-import { decideReport } from '#domain/deployment/decide-report';
-import { fold } from '#domain/deployment/fold';
-import { judgeDeployment } from '#domain/deployment/judge-deployment';
+import { DEFAULT_DEADLINES } from '#domain/catalogue/deadlines';
+import { decideReport } from '#domain/deployment/decide/report';
+import { fold } from '#domain/deployment/fold/fold';
+import { composeStatus } from '#domain/deployment/judge/compose-status';
+import { judgeDeployment } from '#domain/deployment/judge/judge-deployment';
 import { emptyDeployment } from '#domain/deployment/state';
+import type { DeploymentReport } from '#domain/evidence/report';
+import type { SupportObservation, WorkloadObservation } from '#domain/evidence/resource';
 import { deploymentId } from '#domain/identifiers';
-import type { DeploymentReport } from '#domain/observations/report';
-import type { SupportObservation, WorkloadObservation } from '#domain/observations/resource';
-import { DEFAULT_DEADLINES } from '#domain/runtime/deadlines';
 import type { Status } from '#domain/status/status';
 import type { Instant } from '#domain/time';
 import type { ClusterView } from './cluster-view.js';
 import { viewOfDump } from './dump.js';
-import { ONLY_TEMPLATE, scoped } from './projection/entries.js';
+import { ONLY_TEMPLATE, scoped } from './extract/entries.js';
 import { usableName, withKindSuffix } from './view/naming.js';
 
 /** The envelope of an event that is in no log. */
@@ -66,7 +66,7 @@ function judgeReport(report: DeploymentReport, at: Instant, cluster: string): St
   const judgement = judgeDeployment(state, at);
   if (!judgement) throw new Error(`${state.id} has no workload`);
   const { workloads, verdict } = judgement.evidence;
-  const status = composeStatus(state, judgement.finding, judgement.evidence);
+  const status = composeStatus(state, judgement.progress, judgement.evidence);
   // A dump has no history, so it numbers only the template that is wanted, and one before it that still serves.
   const serving = verdict?.serving;
   const servesOld = workloads.some(

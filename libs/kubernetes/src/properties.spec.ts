@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { REASONS } from '#domain/messages/reasons';
-import { parseDeploymentReports } from '#domain/observations/parse';
+import { REASONS } from '#domain/catalogue/reasons';
+import { parseDeploymentReports } from '#domain/evidence/parse';
 import { EXPECTED, readDump } from '../../../test/support/recordings.js';
 import { ClusterView } from './cluster-view.js';
 import { viewOfDump } from './dump.js';

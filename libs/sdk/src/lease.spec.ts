@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, describe, expect, it, jest } from '@jest/globals';
+import { pause } from '#timing/pause';
 import { CandorApiError, CandorUnreachableError, holdLease, runWorker, WorkFailure } from './index.js';
-import { pause } from './pause.js';
 
 const LEASE = { token: 'lease-1', leaseSeconds: 30 } as never;
 const accept = async () => ({ accepted: true });

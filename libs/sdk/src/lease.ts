@@ -1,6 +1,6 @@
+import { pause, retryDelayMs } from '#timing/pause';
 import type { CandorClient } from './client.js';
 import { CandorApiError, isTransient } from './errors.js';
-import { pause, retryDelayMs } from './pause.js';
 import type { Lease, Owner, ProgressInput, Rejection } from './types.js';
 
 const RENEWALS_PER_LEASE = 3;

@@ -1,7 +1,7 @@
+import { pause, retryDelayMs } from '#timing/pause';
 import type { CandorClient } from './client.js';
 import { isTransient } from './errors.js';
 import { holdLease, type WorkHandler, type WorkResult } from './lease.js';
-import { pause, retryDelayMs } from './pause.js';
 import type { ClaimInput, Lease } from './types.js';
 
 export { holdLease, LeaseLostError, WorkFailure } from './lease.js';

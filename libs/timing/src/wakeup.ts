@@ -21,8 +21,3 @@ export class Wakeup {
     this.pending = false;
   }
 }
-
-/** A sleep that ends early, and quietly, when `signal` aborts. */
-export function pause(ms: number, signal?: AbortSignal): Promise<void> {
-  return new Wakeup().wait(ms, signal);
-}

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
-import { EVENT_TYPES } from '#domain/events/event-types';
+import { EVENT_TYPES } from '#domain/audit/event-types';
 import { openStore } from '#host/store';
 import { verifyStore } from '#projector/archive/verify-log';
 import { rebuild } from '#projector/rebuild/rebuild';

@@ -1,5 +1,5 @@
-import type { ContainerObservation, PodObservation } from '#domain/observations/pod';
-import type { ResourceObservation } from '#domain/observations/resource';
+import type { ContainerObservation, PodObservation } from '#domain/evidence/pod';
+import type { ResourceObservation } from '#domain/evidence/resource';
 import { PRIVATE } from '../engine/world.js';
 import { type App, hashOf, type Pod } from './app.js';
 

@@ -3,8 +3,8 @@ import {
   decideRetirement,
   decideRetry,
   decideRollback,
-} from '#domain/deployment/decide-actions';
-import { decideIntent, decideTask, type Intent } from '#domain/deployment/decide-intent';
+} from '#domain/deployment/decide/actions';
+import { decideIntent, decideTask, type Intent } from '#domain/deployment/decide/intent';
 import type { Script } from '../engine/timeline.js';
 import { SETTINGS } from '../engine/world.js';
 import type { Scene } from '../scene.js';

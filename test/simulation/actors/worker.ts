@@ -1,4 +1,4 @@
-import { decideClaim, decideProgress, decideRenewal, type Grant } from '#domain/work/decide-lease';
+import { decideClaim, decideProgress, decideRenewal, type Grant } from '#domain/deployment/decide/lease';
 import type { Script } from '../engine/timeline.js';
 import { PRIVATE } from '../engine/world.js';
 import type { Scene } from '../scene.js';

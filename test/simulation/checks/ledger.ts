@@ -1,7 +1,7 @@
-import { summarize } from '#domain/deployment/summarize';
+import { summarize } from '#domain/audit/deployment-summary';
+import type { EvidenceReceipt, Grant } from '#domain/deployment/decide/lease';
 import type { RecordedEvent } from '#domain/events/envelope';
 import { deploymentStream } from '#domain/events/streams';
-import type { EvidenceReceipt, Grant } from '#domain/work/decide-lease';
 import type { Changes } from '#engine/fold/rows';
 import type { Report } from '#engine/ingest/report';
 import type { App } from '../actors/app.js';

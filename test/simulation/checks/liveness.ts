@@ -1,4 +1,4 @@
-import type { PresentedStatus } from '#domain/status/present';
+import type { PresentedStatus } from '#domain/freshness/present';
 import { hashOf } from '../actors/app.js';
 import type { Team } from '../actors/team.js';
 import type { Scene } from '../scene.js';

@@ -1,5 +1,5 @@
-import { vantageOf } from '#domain/status/freshness';
-import { present, type PresentedStatus } from '#domain/status/present';
+import { freshnessOf } from '#domain/freshness/freshness';
+import { present, type PresentedStatus } from '#domain/freshness/present';
 import type { Status } from '#domain/status/status';
 import type { App } from '../actors/app.js';
 import { CLUSTER, seconds, SETTINGS } from '../engine/world.js';
@@ -18,11 +18,11 @@ export class Reader {
 
   check(): void {
     const { world, models, apps } = this.scene;
-    const vantage = vantageOf(models.horizon(world.now), CLUSTER);
+    const freshness = freshnessOf(models.ages(world.now), CLUSTER);
     for (const app of apps) {
       const stored = models.statuses.get(app.id);
       if (!stored) continue;
-      const status = present(stored, vantage);
+      const status = present(stored, freshness);
       this.note(app, status);
       if (status.removed) continue;
       this.checkSilence(app, status, stored);

@@ -22,7 +22,9 @@ export async function checkReplay({ log, models }: Scene): Promise<void> {
   );
   const onUnfoldable = (_, error) => breach('replay', error.message);
   fresh.apply(
-    await new Folder({ standings: new Map(), load: (ids) => fresh.load(ids), onUnfoldable }).fold(events),
+    await new Folder({ projectedClusters: new Map(), load: (ids) => fresh.load(ids), onUnfoldable }).fold(
+      events,
+    ),
   );
   for (const table of TABLE_NAMES) {
     const [live, replayed] = [keyed(models, table), keyed(fresh, table)];

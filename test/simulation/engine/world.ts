@@ -1,4 +1,4 @@
-import { DEFAULT_DEADLINES } from '#domain/runtime/deadlines';
+import { DEFAULT_DEADLINES } from '#domain/catalogue/deadlines';
 import { Random } from './random.js';
 import { Process, type Script, START, Timeline } from './timeline.js';
 

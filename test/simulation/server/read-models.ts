@@ -1,7 +1,7 @@
-import type { Horizon } from '#domain/status/freshness';
+import type { SourceAges } from '#domain/freshness/freshness';
 import type { Status } from '#domain/status/status';
 import type { Changes } from '#engine/fold/rows';
-import { parseStanding } from '#engine/fold/saved-rows';
+import { parseCluster } from '#engine/fold/saved-rows';
 import { MemoryReadModels } from '#engine/memory/memory-read-models';
 import { SETTINGS } from '../engine/world.js';
 
@@ -15,10 +15,10 @@ export class ReadModels extends MemoryReadModels {
     const { inserted, upserted } = changes;
     for (const { id, status } of [...inserted.deployments, ...upserted.deployments])
       this.statuses.set(id, JSON.parse(status));
-    for (const row of upserted.clusters) this.clusters.set(...parseStanding(row));
+    for (const row of upserted.clusters) this.clusters.set(...parseCluster(row));
   }
 
-  horizon(now: number): Horizon {
+  ages(now: number): SourceAges {
     const { projectedThrough } = this.committed;
     return { now, staleAfterMs: SETTINGS.staleAfterMs, projectedThrough, clusters: this.clusters };
   }

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { splitDeploymentId } from '#domain/identifiers';
 import { MINUTE_MS } from '#domain/time';
-import { pause, retryDelayMs } from '#sdk/pause';
 import type { Lease } from '#sdk/types';
-import { LeaseLostError, WorkFailure, runWorker } from '#sdk/worker';
+import { LeaseLostError, runWorker, WorkFailure } from '#sdk/worker';
+import { pause, retryDelayMs } from '#timing/pause';
 import { ApplyRefusal, Fenced } from './errors.js';
-import type { Workplace } from './workplace.js';
 import { render } from './render.js';
 import { rollOut } from './roll-out.js';
+import type { Workplace } from './workplace.js';
 
 /** Shorter than the apply's deadline, so that the operator is told the cause instead of a timeout. */
 const GIVE_UP_AFTER_MS = 2 * MINUTE_MS;

@@ -6,10 +6,10 @@ import {
   type KubernetesObject,
   type ObjectSink,
   type Selection,
-} from '../kubernetes/collection.js';
-import { follow } from '../kubernetes/follow.js';
+} from '#kubernetes/client/collection';
+import { follow } from '#kubernetes/client/follow';
 import { comparable } from './drift.js';
-import { INVENTORY_KIND, INVENTORY_LABEL, deploymentOfInventory, type Inventory } from './inventory.js';
+import { deploymentOfInventory, type Inventory, INVENTORY_KIND, INVENTORY_LABEL } from './inventory.js';
 import { APPLIER_LABEL, DEPLOYMENT_ANNOTATION, type KubeObject, type Owner } from './objects.js';
 import type { Workplace } from './workplace.js';
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AUTOSCALER, replicasOf, scales, withLiveReplicas } from './autoscaling.js';
-import { driftBetween, type Drift } from './drift.js';
+import { type Drift, driftBetween } from './drift.js';
 import { ApplyRefusal, Raced } from './errors.js';
 import type { HeldInventory } from './held-inventory.js';
 import type { Inventory } from './inventory.js';
@@ -8,16 +8,16 @@ import type { ObjectApi } from './object-api.js';
 import {
   ADOPT_ANNOTATION,
   CONTENT_ANNOTATION,
-  PRUNE_ANNOTATION,
-  REVISION_ANNOTATION,
   identityOf,
   isOfferedTo,
   isOwnedBy,
-  refOf,
-  runsOnce,
-  titleOf,
   type KubeObject,
   type ObjectRef,
+  PRUNE_ANNOTATION,
+  refOf,
+  REVISION_ANNOTATION,
+  runsOnce,
+  titleOf,
 } from './objects.js';
 
 /** Controllers write an object's status in bursts, and each write fails a precondition. */
@@ -40,7 +40,7 @@ export class Convergence {
   }
 
   /** Finds by dry runs what the cluster would refuse, so that a bad revision changes nothing at all. */
-  async rehearse(): Promise<void> {
+  async dryRunAll(): Promise<void> {
     for (const object of this.inventory.objects) {
       await again(async () => {
         const live = await this.readOwn(object);

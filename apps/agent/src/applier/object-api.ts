@@ -1,10 +1,10 @@
 import { redact } from '#domain/text/redact';
+import type { RequestOptions } from '#kubernetes/client/api';
+import { type ApiResource, resourcePath } from '#kubernetes/client/discovery';
+import { hasStatus, KubernetesError } from '#kubernetes/client/errors';
 import type { ExtensionContext } from '../extension.js';
-import type { RequestOptions } from '../kubernetes/api.js';
-import { resourcePath, type ApiResource } from '../kubernetes/discovery.js';
-import { KubernetesError, hasStatus } from '../kubernetes/errors.js';
 import { ApplyRefusal, Raced } from './errors.js';
-import { FIELD_MANAGER, refOf, titleOf, type KubeObject, type ObjectRef } from './objects.js';
+import { FIELD_MANAGER, type KubeObject, type ObjectRef, refOf, titleOf } from './objects.js';
 
 export type Kind = Omit<ObjectRef, 'name'>;
 

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { contentId } from '#domain/deployment/content-id';
+import { contentId } from '#domain/revisions/content-id';
 import { ApplyRefusal } from './errors.js';
 import { setImages } from './images.js';
 import { INVENTORY_LABEL } from './inventory.js';
@@ -7,14 +7,14 @@ import {
   APPLIER_LABEL,
   CONTENT_ANNOTATION,
   DEPLOYMENT_ANNOTATION,
-  REVISION_ANNOTATION,
-  SOURCE_ANNOTATION,
   groupOf,
   identityOf,
-  refOf,
-  titleOf,
   type KubeObject,
   type Owner,
+  refOf,
+  REVISION_ANNOTATION,
+  SOURCE_ANNOTATION,
+  titleOf,
 } from './objects.js';
 import { parseManifests } from './parse-manifests.js';
 

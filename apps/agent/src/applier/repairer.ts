@@ -1,5 +1,5 @@
 import { SECOND_MS } from '#domain/time';
-import { pause } from '#sdk/pause';
+import { pause } from '#timing/pause';
 import { ChangeWatcher } from './change-watcher.js';
 import { ApplyRefusal, Fenced } from './errors.js';
 import { reconcile } from './reconcile.js';

@@ -1,7 +1,7 @@
 import { Convergence } from './converge.js';
 import { ApplyRefusal } from './errors.js';
 import type { HeldInventory } from './held-inventory.js';
-import { nextInventory, type Inventory } from './inventory.js';
+import { type Inventory, nextInventory } from './inventory.js';
 import type { ObjectApi } from './object-api.js';
 import { render, type RevisionContent } from './render.js';
 
@@ -17,7 +17,7 @@ export async function rollOut(
   confirmWanted: () => Promise<void>,
 ): Promise<void> {
   const inventory = nextInventory(held.value, content.revision, render(held.owner, content));
-  await new Convergence(api, held, inventory).rehearse();
+  await new Convergence(api, held, inventory).dryRunAll();
   await confirmWanted();
   await held.write(inventory);
   await finishRollOut(api, held, inventory);

@@ -1,5 +1,5 @@
 import type { DiagnosticsBundle, KubernetesEvent, PodDiagnostics } from '#domain/diagnostics/bundle';
-import { messageOf } from '../kubernetes/errors.js';
+import { messageOf } from '#kubernetes/client/errors';
 import { concerns, describeEvent, mostTelling } from './events.js';
 import { fitBundle } from './fit.js';
 import { describePod } from './pods.js';

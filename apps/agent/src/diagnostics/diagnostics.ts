@@ -1,14 +1,14 @@
 import { splitDeploymentId } from '#domain/identifiers';
+import { messageOf } from '#kubernetes/client/errors';
 import { isTransient } from '#sdk/errors';
-import { pause, retryDelayMs } from '#sdk/pause';
+import { pause, retryDelayMs } from '#timing/pause';
 import type { ExtensionContext, RecordingContext } from '../extension.js';
-import { messageOf } from '../kubernetes/errors.js';
 import { collectBundle, type Subject } from './collect.js';
 import { ClaimDiagnosticsDocument, ReportDiagnosticsDocument } from './diagnostics.generated.js';
 import { liveSource } from './live-source.js';
 import { safeMessage } from './safe-text.js';
-import { readCollectorSettings, type CollectorSettings } from './settings.js';
-import { recordedSource, type DiagnosticsSource } from './source.js';
+import { type CollectorSettings, readCollectorSettings } from './settings.js';
+import { type DiagnosticsSource, recordedSource } from './source.js';
 
 type Context = ExtensionContext | RecordingContext;
 type Request = Subject & { id: string; deploymentId: string };

@@ -1,8 +1,8 @@
 import type { Readable } from 'node:stream';
 import type { CoreV1Event, CoreV1EventList, V1Pod } from '@kubernetes/client-node';
+import { resourcePath } from '#kubernetes/client/discovery';
+import { hasStatus } from '#kubernetes/client/errors';
 import type { ExtensionContext } from '../extension.js';
-import { resourcePath } from '../kubernetes/discovery.js';
-import { hasStatus } from '../kubernetes/errors.js';
 import { timeOf } from './events.js';
 import type { CollectorSettings } from './settings.js';
 import type { DiagnosticsSource } from './source.js';

@@ -1,6 +1,6 @@
 import type { V1ContainerStatus, V1Pod } from '@kubernetes/client-node';
 import type { ContainerDiagnostics, PodDiagnostics } from '#domain/diagnostics/bundle';
-import { messageOf } from '../kubernetes/errors.js';
+import { messageOf } from '#kubernetes/client/errors';
 import { safeLines, safeMessage } from './safe-text.js';
 import type { CollectorSettings } from './settings.js';
 import type { DiagnosticsSource } from './source.js';

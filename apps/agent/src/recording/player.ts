@@ -1,11 +1,11 @@
-import type { Coverage } from '#domain/observations/report';
+import type { Coverage } from '#domain/evidence/report';
+import type { KubernetesObject } from '#kubernetes/client/collection';
 import { ClusterView } from '#kubernetes/cluster-view';
 import { viewOfDump } from '#kubernetes/dump';
 import { kindName, WATCHED_KINDS } from '#kubernetes/kinds';
-import { pause } from '#sdk/pause';
-import { Bell } from '../bell.js';
-import type { KubernetesObject } from '../kubernetes/collection.js';
-import { FIRST_ROUND_MS, type Proof, type Source } from '../source.js';
+import { FIRST_ROUND_MS, type Proof, type Source } from '#kubernetes/observer/source';
+import { pause } from '#timing/pause';
+import { Wakeup } from '#timing/wakeup';
 import type { RecordedEvent, Recording } from './read-recording.js';
 import { shiftTimes } from './timestamps.js';
 
@@ -22,7 +22,7 @@ function isCovered({ kind, metadata }: KubernetesObject, namespaces: string[] | 
 /** Plays a file into a view at its own pace, as if it were happening now, and then holds its last state. */
 export class Player implements Source {
   readonly view: ClusterView;
-  readonly bell = new Bell();
+  readonly wakeup = new Wakeup();
   readonly coverage: Coverage;
   roundMs = FIRST_ROUND_MS;
   private readonly events: RecordedEvent[];
@@ -56,7 +56,7 @@ export class Player implements Source {
       }
       // The cluster's time stops with the file, or every node would soon look dead.
       this.latest = { identity: IDENTITY, at, clusterTime: Math.min(position, this.endsAt) + this.shiftMs };
-      this.bell.ring();
+      this.wakeup.ring();
       await pause(Math.min(this.roundMs, (this.events[next]?.at ?? Infinity) - position), signal);
     }
   }

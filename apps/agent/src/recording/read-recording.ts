@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { badInput } from '#domain/errors';
 import type { Instant } from '#domain/time';
+import type { KubernetesObject } from '#kubernetes/client/collection';
+import { messageOf } from '#kubernetes/client/errors';
 import { decodeText } from '#kubernetes/input/decode-text';
 import { parseJsonDocuments } from '#kubernetes/input/json-documents';
 import { placeOf } from '#kubernetes/input/limits';
 import { readObjects } from '#kubernetes/input/read-objects';
 import { withoutTerminalText } from '#kubernetes/input/terminal-text';
-import type { KubernetesObject } from '../kubernetes/collection.js';
-import { messageOf } from '../kubernetes/errors.js';
 import { latestTime } from './timestamps.js';
 
 export interface RecordedEvent {

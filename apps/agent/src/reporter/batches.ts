@@ -1,4 +1,4 @@
-import type { DeploymentReport, PodReport } from '#domain/observations/report';
+import type { DeploymentReport, PodReport } from '#domain/evidence/report';
 
 /** Below the 1 MiB that common ingress controllers allow by default. */
 export const MAX_BATCH_CHARS = 900_000;

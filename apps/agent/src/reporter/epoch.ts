@@ -1,4 +1,4 @@
-import type { Coverage } from '#domain/observations/report';
+import type { Coverage } from '#domain/evidence/report';
 import type { Document } from '#sdk/connection';
 import { CandorApiError } from '#sdk/errors';
 import { hasResources, type Report } from './batches.js';

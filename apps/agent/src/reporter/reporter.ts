@@ -1,8 +1,8 @@
 import type { Logger } from 'pino';
+import { FIRST_ROUND_MS, type Proof, type Source } from '#kubernetes/observer/source';
 import type { CandorClient } from '#sdk/client';
 import { CandorApiError } from '#sdk/errors';
-import { FIRST_ROUND_MS, type Proof, type Source } from '../source.js';
-import { pause } from '#sdk/pause';
+import { pause } from '#timing/pause';
 import { Epoch, ResyncNeeded, SMALL_CALL_TIMEOUT_MS } from './epoch.js';
 import { RegisterAgentDocument } from './reports.generated.js';
 import { ServerClock } from './server-clock.js';
@@ -21,7 +21,7 @@ export interface ReporterOptions {
   source: Source;
   logger: Logger;
   /** Runs when this agent becomes the cluster's own, with a signal that aborts when it no longer is. */
-  onTenure: (signal: AbortSignal) => void;
+  onActive: (signal: AbortSignal) => void;
 }
 
 /** The server has lost what we told it, as after a restore from a backup. */
@@ -33,7 +33,7 @@ const reasonOf = (error: unknown): string => (error instanceof CandorApiError &&
 export class Reporter {
   private readonly uplink: Uplink;
   private readonly clock = new ServerClock();
-  private tenure: AbortController | null = null;
+  private active: AbortController | null = null;
   private registered = false;
   private fenced = false;
   private freshUntil = -Infinity;
@@ -57,7 +57,7 @@ export class Reporter {
         // Registering fences the previous agent, so wait until we can replace all that it knows.
         const proof = source.proof();
         if (!proof) {
-          await source.bell.wait(FIRST_ROUND_MS, signal);
+          await source.wakeup.wait(FIRST_ROUND_MS, signal);
           continue;
         }
         try {
@@ -76,7 +76,7 @@ export class Reporter {
         }
       }
     } finally {
-      this.tenure?.abort();
+      this.active?.abort();
     }
   }
 
@@ -92,7 +92,7 @@ export class Reporter {
     };
     // Drift repair must go on when the agent starts while the server is away.
     const onServerAway = (waitedMs: number): void => {
-      if (!this.fenced) this.beginTenure();
+      if (!this.fenced) this.becomeActive();
       onRetry(waitedMs);
     };
     try {
@@ -111,7 +111,7 @@ export class Reporter {
       logger.info(id, 'Registered');
       this.registered = true;
       this.fenced = false;
-      this.beginTenure();
+      this.becomeActive();
       await new Session({
         source,
         epoch: new Epoch(id, this.uplink, this.clock, { signal, onRetry, maxRetryMs: this.maxRetryMs() }),
@@ -133,10 +133,10 @@ export class Reporter {
     return this.registered ? this.options.source.roundMs : LONGEST_ROUND_MS;
   }
 
-  private beginTenure(): void {
-    if (this.tenure) return;
-    this.tenure = new AbortController();
-    this.options.onTenure(this.tenure.signal);
+  private becomeActive(): void {
+    if (this.active) return;
+    this.active = new AbortController();
+    this.options.onActive(this.active.signal);
   }
 
   /** Exiting would get us restarted, and two agents would then take the cluster from each other in turn. */
@@ -145,8 +145,8 @@ export class Reporter {
     if (!this.fenced) logger.warn('A newer agent reports this cluster; standing by until it falls silent');
     this.fenced = true;
     this.freshUntil = -Infinity;
-    this.tenure?.abort();
-    this.tenure = null;
+    this.active?.abort();
+    this.active = null;
     do {
       await pause(source.roundMs, signal);
       this.discardChanges();

@@ -1,12 +1,12 @@
 import type { Logger } from 'pino';
-import type { Coverage } from '#domain/observations/report';
+import type { Coverage } from '#domain/evidence/report';
 import { printable } from '#domain/text/printable';
 import { redact } from '#domain/text/redact';
 import { formatDuration } from '#domain/time';
-import { FIRST_ROUND_MS, type Proof, type Source } from '../source.js';
+import { FIRST_ROUND_MS, type Proof, type Source } from '#kubernetes/observer/source';
 import { keyOf, pack, type Report } from './batches.js';
-import { Courier } from './courier.js';
 import { type Epoch, ResyncNeeded } from './epoch.js';
+import { ReportSender } from './report-sender.js';
 
 /** Rounds vary in length, and a short one still earns its confirmation. */
 const SHORTEST_ROUND = 0.7;
@@ -27,13 +27,13 @@ export interface SessionContext {
 /** The life of one epoch: a snapshot, then changes and confirmations. */
 export class Session {
   private readonly coverage: Coverage;
-  private readonly courier: Courier;
+  private readonly sender: ReportSender;
   private confirmedAt = -Infinity;
   private contactLost = false;
 
   constructor(private readonly context: SessionContext) {
     this.coverage = context.source.coverage;
-    this.courier = new Courier(context.epoch, this.coverage.kinds, context.logger);
+    this.sender = new ReportSender(context.epoch, this.coverage.kinds, context.logger);
   }
 
   async run(): Promise<void> {
@@ -45,7 +45,7 @@ export class Session {
       if (lostChanges()) throw new ResyncNeeded('the server was away for long');
       await this.sendChanges(proof);
       if (!lostChanges()) await this.vouch(proof.at);
-      await source.bell.wait(Math.min(source.roundMs, FIRST_ROUND_MS), signal);
+      await source.wakeup.wait(Math.min(source.roundMs, FIRST_ROUND_MS), signal);
     }
   }
 
@@ -63,8 +63,8 @@ export class Session {
     const reading = { provenAt: at, snapshot: true };
     const keys: string[] = [];
     const noted = (report: Report): Report => (keys.push(keyOf(report)), report);
-    await this.courier.deliver(pack(Iterator.from(source.view.snapshot(clusterTime)).map(noted)), reading);
-    const deployments = keys.filter((key) => !this.courier.unnameable.has(key));
+    await this.sender.deliver(pack(Iterator.from(source.view.snapshot(clusterTime)).map(noted)), reading);
+    const deployments = keys.filter((key) => !this.sender.unnameable.has(key));
     await epoch.completeSnapshot(this.coverage, deployments, reading);
     logger.info({ deployments: deployments.length }, 'Sent a snapshot');
   }
@@ -72,19 +72,19 @@ export class Session {
   private async sendChanges({ at: provenAt, clusterTime }: Proof): Promise<void> {
     const { view, roundMs } = this.context.source;
     const retryBefore = performance.now() - ROUNDS_BEFORE_RESEND * roundMs;
-    for (const { namespace, name } of this.courier.takeRefusedBefore(retryBefore))
+    for (const { namespace, name } of this.sender.takeRefusedBefore(retryBefore))
       view.resend(namespace, name);
     const { deployments, pods, removed } = view.takeChanges(clusterTime);
     if (deployments.length + pods.length + removed.length === 0) return;
     const reading = { provenAt, snapshot: false };
-    await this.courier.deliver([...pack(deployments), ...pack(pods)].values(), reading);
-    await this.courier.deliverRemovals(removed, reading);
+    await this.sender.deliver([...pack(deployments), ...pack(pods)].values(), reading);
+    await this.sender.deliverRemovals(removed, reading);
   }
 
   private async vouch(provenAt: number): Promise<void> {
     const { source, epoch, onConfirmed } = this.context;
     if (provenAt - this.confirmedAt >= source.roundMs * SHORTEST_ROUND) {
-      await epoch.confirm(provenAt, source.view.checksum(this.courier.unsent()));
+      await epoch.confirm(provenAt, source.view.checksum(this.sender.unsent()));
       this.confirmedAt = provenAt;
       this.contactLost = false;
       onConfirmed(provenAt);

@@ -2,7 +2,7 @@ import type { Logger } from 'pino';
 import type { CandorClient } from '#sdk/client';
 import type { Document } from '#sdk/connection';
 import { CandorApiError, isTransient } from '#sdk/errors';
-import { pause, retryDelayMs } from '#sdk/pause';
+import { pause, retryDelayMs } from '#timing/pause';
 
 const REPEAT_WARNING_MS = 60_000;
 /** After this many faults in a row, the request itself is the likely cause. */

@@ -1,5 +1,5 @@
+import type { SystemFact } from '#domain/audit/system-facts';
 import { systemStream } from '#domain/events/streams';
-import type { SystemFact } from '#domain/events/system-facts';
 import { type Instant, MINUTE_MS } from '#domain/time';
 import type { Clock } from '#engine/clock';
 import { appendDecision, endAfter, type Origin, retryOnConflict } from '#engine/write/append-facts';

@@ -52,7 +52,7 @@ export class Sessions {
       const revoked = await revokedAmong(this.host.database, [...ids]);
       this.endWhere(({ id }) => revoked.has(id), tokenRevoked);
     } catch (err) {
-      // Subscribers stay while the database is away: they must hear that their statuses went stale.
+      // Subscribers stay while the database is away: they must be told that their statuses went stale.
       this.host.logger.debug({ err }, 'Could not check for revoked tokens');
     } finally {
       this.checking = false;

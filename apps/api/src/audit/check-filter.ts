@@ -1,6 +1,6 @@
 import type { EventFilter } from '#database/audit/event-index';
+import { EVENT_TYPES } from '#domain/audit/event-types';
 import { badInput } from '#domain/errors';
-import { EVENT_TYPES } from '#domain/events/event-types';
 import { parseDeploymentId } from '#domain/identifiers';
 import { UNREADABLE_EVENT } from '#events/codec/event-codec';
 

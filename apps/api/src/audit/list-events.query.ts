@@ -1,11 +1,11 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { countEvents, type IndexedEvent, indexedThrough, pageEvents } from '#database/audit/event-index';
 import type { Scopes } from '#domain/access/principal';
+import { summaryOf } from '#domain/audit/summary';
 import type { RecordedEvent } from '#domain/events/envelope';
-import { summaryOf } from '#domain/events/summary';
 import { SECOND_MS } from '#domain/time';
 import { Host } from '#host/host';
-import { pause } from '#timing/wakeup';
+import { pause } from '#timing/pause';
 import { type Connection, connection, decodeCursor, encodeCursor, pageSize } from '../graphql/paging.js';
 import type { Event, QueryEventsArgs, Rejection } from '../graphql/schema.generated.js';
 import { checkFilter } from './check-filter.js';

@@ -1,6 +1,6 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { decideRetirement } from '#domain/cluster/decide';
-import { decideClusterRetired } from '#domain/deployment/decide-report';
+import { decideClusterRetired } from '#domain/deployment/decide/report';
 import { badInput } from '#domain/errors';
 import { requireUnknown } from '#engine/ingest/unfoldable';
 import type { Origin } from '#engine/write/append-facts';

@@ -43,7 +43,7 @@ export function serveGraphqlOverSockets(server: Server, endpoint: Endpoint): () 
   });
   server.on('upgrade', (request, stream, head) => {
     sockets.handleUpgrade(request, stream, head, (socket) =>
-      new Connection(socket, request, endpoint, places).open(),
+      new ClientSocket(socket, request, endpoint, places).open(),
     );
   });
   return () => {
@@ -53,7 +53,7 @@ export function serveGraphqlOverSockets(server: Server, endpoint: Endpoint): () 
   };
 }
 
-class Connection {
+class ClientSocket {
   private readonly correlationId = randomUUID();
   private readonly operations: SocketOperations;
 

@@ -2,7 +2,7 @@ import { QueryBus } from '@nestjs/cqrs';
 import { Args, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { sumConditions } from '#database/read-models/tallies';
 import { namesCluster } from '#domain/access/principal';
-import type { PresentedStatus } from '#domain/status/present';
+import type { PresentedStatus } from '#domain/freshness/present';
 import { Host } from '#host/host';
 import { type Caller, CurrentCaller } from '../access/caller.js';
 import { describeCluster } from '../clusters/list-clusters.query.js';
@@ -33,7 +33,7 @@ export class HealthResolver {
     const { scopes } = caller.principal;
     const rolledUp = await this.queries.execute(new RollUpHealth({ cluster: name }, scopes));
     if (rolledUp.deploymentCount === 0 && !namesCluster(scopes, name)) return null;
-    const cluster = describeCluster(rolledUp.selection.horizon, name, scopes);
+    const cluster = describeCluster(rolledUp.selection.ages, name, scopes);
     // Even with no deployment in it, a silent cluster is not known to be healthy.
     return (
       cluster && { ...rolledUp, cluster, health: cluster.freshness === 'FRESH' ? rolledUp.health : 'UNKNOWN' }

@@ -1,8 +1,8 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { tally } from '#database/read-models/tallies';
 import type { Scopes } from '#domain/access/principal';
+import { HEALTHS, PHASES } from '#domain/catalogue/vocabulary';
 import { rollUp, type Tally } from '#domain/status/roll-up';
-import { HEALTHS, PHASES } from '#domain/status/vocabulary';
 import { Host } from '#host/host';
 import { type Connection, connection, decodeCursor, pageSize } from '../graphql/paging.js';
 import type { GroupHealth, QueryHealthGroupsArgs } from '../graphql/schema.generated.js';
@@ -25,7 +25,7 @@ export class ListGroupsHandler implements IQueryHandler<ListGroups> {
   async execute({ args, scopes }: ListGroups): Promise<Connection<GroupHealth>> {
     const size = pageSize(args.first);
     const after = args.after ? decodeCursor(args.after, ['number', 'string']) : null;
-    const selection = { filter: args.filter ?? {}, scopes, horizon: await this.host.horizon() };
+    const selection = { filter: args.filter ?? {}, scopes, ages: await this.host.readAges() };
     const tallies = await tally(this.host.database, selection, args.by === 'STACK' ? 'stack' : 'cluster');
     const groups = [...Map.groupBy(tallies, ({ group }) => group)]
       .map(([name, ofGroup]) => ({ tallies: ofGroup, rank: rankOf(name, ofGroup) }))

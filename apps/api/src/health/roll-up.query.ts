@@ -24,7 +24,7 @@ export class RollUpHealthHandler implements IQueryHandler<RollUpHealth> {
   constructor(private readonly host: Host) {}
 
   async execute({ filter, scopes }: RollUpHealth): Promise<SelectedRollUp> {
-    const selection = { filter, scopes, horizon: await this.host.horizon(filter.cluster) };
+    const selection = { filter, scopes, ages: await this.host.readAges(filter.cluster) };
     return { ...(await rollUpSelection(this.host.database, selection)), selection };
   }
 }

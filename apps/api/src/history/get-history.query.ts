@@ -18,9 +18,9 @@ export class GetHistoryHandler implements IQueryHandler<GetHistory> {
   async execute({ args }: GetHistory): Promise<Connection<StatusTransition>> {
     const size = pageSize(args.first);
     const after = args.after ? decodeCursor(args.after, ['number', 'number', 'number']) : null;
-    const horizon = await this.host.horizon(splitDeploymentId(args.deploymentId).cluster);
+    const ages = await this.host.readAges(splitDeploymentId(args.deploymentId).cluster);
     const page = { after, newestFirst: args.newestFirst ?? false, limit: size + 1 };
-    const { entries, count } = await readHistory(this.host.database, horizon, args.deploymentId, page);
+    const { entries, count } = await readHistory(this.host.database, ages, args.deploymentId, page);
     return connection(entries.map(transitionOf), size, ({ key }) => key, count);
   }
 }

@@ -1,8 +1,8 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { countRevisions, latestEndedRevisions, pageRevisions } from '#database/read-models/revisions';
 import type { Scopes } from '#domain/access/principal';
-import type { Revision } from '#domain/deployment/revision';
-import { type StageDuration, stageDurations } from '#domain/status/stage-durations';
+import type { Revision } from '#domain/revisions/revision';
+import { type StageDuration, stageDurations } from '#domain/revisions/stage-durations';
 import { Host } from '#host/host';
 import { type Connection, connection, decodeCursor, pageSize } from '../graphql/paging.js';
 import type { QueryRevisionArgs, QueryRevisionsArgs } from '../graphql/schema.generated.js';

@@ -1,8 +1,8 @@
-import type { Intent, TaskIntent } from '#domain/deployment/decide-intent';
+import { DEADLINE_NAMES, type Deadlines, isCount, isDeadlineName } from '#domain/catalogue/deadlines';
+import type { WorkKind } from '#domain/catalogue/vocabulary';
+import type { Intent, TaskIntent } from '#domain/deployment/decide/intent';
 import { badInput } from '#domain/errors';
 import { splitDeploymentId } from '#domain/identifiers';
-import { DEADLINE_NAMES, isCount, isDeadlineName, type Deadlines } from '#domain/runtime/deadlines';
-import type { WorkKind } from '#domain/status/vocabulary';
 import { SECOND_MS } from '#domain/time';
 import type { IntentInput } from '../graphql/schema.generated.js';
 import { sha256 } from '../work/lease-token.js';

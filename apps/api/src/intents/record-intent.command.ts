@@ -1,6 +1,6 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { dropOldManifests, storeManifests } from '#database/operational/manifests';
-import { decideIntent, decideTask, type Decided } from '#domain/deployment/decide-intent';
+import { type Decided, decideIntent, decideTask } from '#domain/deployment/decide/intent';
 import type { DeploymentState } from '#domain/deployment/state';
 import { Host } from '#host/host';
 import type { Caller } from '../access/caller.js';

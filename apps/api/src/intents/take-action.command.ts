@@ -7,8 +7,8 @@ import {
   decideRetry,
   decideRollback,
   decideTaskCancel,
-} from '#domain/deployment/decide-actions';
-import { conflict, type Decided } from '#domain/deployment/decide-intent';
+} from '#domain/deployment/decide/actions';
+import { conflict, type Decided } from '#domain/deployment/decide/intent';
 import type { DeploymentState } from '#domain/deployment/state';
 import { Host } from '#host/host';
 import type { Caller } from '../access/caller.js';

@@ -4,9 +4,9 @@ import { Counter, Gauge } from 'prom-client';
 import { countEvents } from '#database/audit/event-index';
 import { countDeliveries } from '#database/operational/webhooks/deliveries';
 import { tally } from '#database/read-models/tallies';
+import { HEALTHS, PHASES } from '#domain/catalogue/vocabulary';
 import { SNAPSHOT_CAUSES } from '#domain/cluster/facts';
-import { isProjectorStalled, vantageOf } from '#domain/status/freshness';
-import { HEALTHS, PHASES } from '#domain/status/vocabulary';
+import { freshnessOf, isProjectorStalled } from '#domain/freshness/freshness';
 import { SECOND_MS } from '#domain/time';
 import { Host } from '#host/host';
 import { MeasureStages } from '../history/list-revisions.query.js';
@@ -41,7 +41,7 @@ export class FleetMetrics implements OnModuleInit {
       "The age of a cluster's last confirmed view",
       ['cluster'],
       async () => {
-        const { now, clusters } = await host.horizon();
+        const { now, clusters } = await host.readAges();
         return [...clusters.values()]
           .filter(({ agent }) => agent)
           .map(({ name, confirmedAt, registeredAt }) => [
@@ -55,10 +55,10 @@ export class FleetMetrics implements OnModuleInit {
       "1 while a cluster's deployments read UNKNOWN",
       ['cluster'],
       async () => {
-        const horizon = await host.horizon();
-        return [...horizon.clusters.values()]
+        const ages = await host.readAges();
+        return [...ages.clusters.values()]
           .filter(({ agent }) => agent)
-          .map(({ name }) => [{ cluster: name }, vantageOf(horizon, name).clusterSilence ? 1 : 0]);
+          .map(({ name }) => [{ cluster: name }, freshnessOf(ages, name).clusterStaleness ? 1 : 0]);
       },
     );
     const requests: Counter = new Counter({
@@ -67,7 +67,7 @@ export class FleetMetrics implements OnModuleInit {
       labelNames: ['cluster', 'cause'],
       registers: [host.metrics],
       collect: async () => {
-        const { clusters } = await host.horizon();
+        const { clusters } = await host.readAges();
         requests.reset();
         for (const { name, agent, snapshotRequests } of clusters.values()) {
           if (agent)
@@ -84,14 +84,14 @@ export class FleetMetrics implements OnModuleInit {
       'candor_projector_lag_seconds',
       'The age of the oldest event that is not projected',
       [],
-      async () => [[{}, (await projectorLagMs(host.log, await host.horizon(''))) / SECOND_MS]],
+      async () => [[{}, (await projectorLagMs(host.log, await host.readAges(''))) / SECOND_MS]],
     );
     this.gauge(
       'candor_projector_heartbeat_age_seconds',
       'The time since the read models were last known current',
       [],
       async () => {
-        const { now, projectedThrough } = await host.horizon('');
+        const { now, projectedThrough } = await host.readAges('');
         return [[{}, (now - projectedThrough) / SECOND_MS]];
       },
     );
@@ -99,7 +99,7 @@ export class FleetMetrics implements OnModuleInit {
       'candor_projector_stalled',
       '1 while every status reads UNKNOWN for want of a projector',
       [],
-      async () => [[{}, isProjectorStalled(await host.horizon('')) ? 1 : 0]],
+      async () => [[{}, isProjectorStalled(await host.readAges('')) ? 1 : 0]],
     );
   }
 
@@ -135,7 +135,7 @@ export class FleetMetrics implements OnModuleInit {
   private async deployments(): Promise<Sample[]> {
     const tallies = await tally(
       this.host.database,
-      { filter: {}, scopes: [], horizon: await this.host.horizon() },
+      { filter: {}, scopes: [], ages: await this.host.readAges() },
       'cluster',
     );
     return PHASES.flatMap((phase) =>

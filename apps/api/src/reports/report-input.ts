@@ -1,7 +1,7 @@
 import { badInput } from '#domain/errors';
+import { parseCoverage, parseDeploymentReports, parsePodReports } from '#domain/evidence/parse';
+import type { DeploymentReport, PodReport } from '#domain/evidence/report';
 import { deploymentId, parseDeploymentId } from '#domain/identifiers';
-import { parseCoverage, parseDeploymentReports, parsePodReports } from '#domain/observations/parse';
-import type { DeploymentReport, PodReport } from '#domain/observations/report';
 import type { Report } from '#engine/ingest/report';
 import type { DeploymentReportInput, PodReportInput } from '../graphql/schema.generated.js';
 

@@ -4,12 +4,12 @@ import type { Selection, StatusFilter } from '#database/read-models/status-filte
 import { pageById, pageWorstFirst, presentAt } from '#database/read-models/statuses';
 import { rollUpSelection } from '#database/read-models/tallies';
 import type { Scopes } from '#domain/access/principal';
-import type { PresentedStatus } from '#domain/status/present';
-import type { Phase } from '#domain/status/vocabulary';
+import type { Phase } from '#domain/catalogue/vocabulary';
+import type { PresentedStatus } from '#domain/freshness/present';
 import { Host } from '#host/host';
 import { type Connection, connection, decodeCursor, pageSize } from '../graphql/paging.js';
 import type { PhaseCount, QueryDeploymentStatusesArgs } from '../graphql/schema.generated.js';
-import { Horizons } from './horizons.js';
+import { AgesReader } from './ages-reader.js';
 
 export class ListStatuses extends Query<Connection<PresentedStatus>> {
   constructor(
@@ -24,13 +24,13 @@ export class ListStatuses extends Query<Connection<PresentedStatus>> {
 export class ListStatusesHandler implements IQueryHandler<ListStatuses> {
   constructor(
     private readonly host: Host,
-    private readonly horizons: Horizons,
+    private readonly agesReader: AgesReader,
   ) {}
 
   async execute({ args, scopes }: ListStatuses): Promise<Connection<PresentedStatus>> {
     const filter = args.filter ?? {};
-    const horizon = await this.horizons.read({ cluster: filter.cluster, atLeast: args.atLeast });
-    return statusConnection(this.host.database, { filter, scopes, horizon }, args);
+    const ages = await this.agesReader.read({ cluster: filter.cluster, atLeast: args.atLeast });
+    return statusConnection(this.host.database, { filter, scopes, ages }, args);
   }
 }
 
@@ -46,7 +46,7 @@ export async function statusConnection(
       ? await pageWorstFirst(sql, selection, after ? { phase: phase as Phase, id } : null, size + 1)
       : await pageById(sql, selection, id, size + 1);
   return connection(
-    stored.map((status) => presentAt(selection.horizon, status)),
+    stored.map((status) => presentAt(selection.ages, status)),
     size,
     (status) => [status.phase, status.id],
     async () => (await rollUpSelection(sql, selection)).deploymentCount,
@@ -67,7 +67,7 @@ export class CountPhasesHandler implements IQueryHandler<CountPhases> {
   constructor(private readonly host: Host) {}
 
   async execute({ filter, scopes }: CountPhases): Promise<PhaseCount[]> {
-    const horizon = await this.host.horizon(filter.cluster);
-    return (await rollUpSelection(this.host.database, { filter, scopes, horizon })).phaseCounts;
+    const ages = await this.host.readAges(filter.cluster);
+    return (await rollUpSelection(this.host.database, { filter, scopes, ages })).phaseCounts;
   }
 }

@@ -2,16 +2,16 @@ import { Injectable } from '@nestjs/common';
 import { type FeedCursor, feedCursorAfter, readChanges } from '#database/read-models/changes-feed';
 import { PROJECTED_CHANNEL } from '#database/read-models/schema';
 import type { Selection } from '#database/read-models/status-filter';
-import { lapsedBetween, presentAt } from '#database/read-models/statuses';
+import { leaseExpiredBetween, presentAt } from '#database/read-models/statuses';
 import { CandorError } from '#domain/errors';
-import { type Horizon, isProjectorStalled, vantageOf } from '#domain/status/freshness';
-import type { PresentedStatus } from '#domain/status/present';
-import type { ProjectedHorizon } from '#engine/read-models';
+import { freshnessOf, isProjectorStalled, type SourceAges } from '#domain/freshness/freshness';
+import type { PresentedStatus } from '#domain/freshness/present';
+import type { ProjectedAges } from '#engine/read-models';
 import { Host } from '#host/host';
 import { Wakeup } from '#timing/wakeup';
 import { Subscriber, type Sweep } from './subscriber.js';
 
-/** Silence sounds no notification, so this is how late a subscriber can hear of it. */
+/** Going stale writes nothing, so it is polled for. A subscriber is told this late at most. */
 const POLL_MS = 200;
 const PAGE_CHANGES = 1000;
 
@@ -19,16 +19,16 @@ const PAGE_CHANGES = 1000;
 @Injectable()
 export class StatusFeed {
   private readonly subscribers = new Set<Subscriber>();
-  private following: Promise<{ horizon: ProjectedHorizon }> | null = null;
+  private following: Promise<{ ages: ProjectedAges }> | null = null;
 
   constructor(private readonly host: Host) {}
 
   /** Once it resolves, no change is missed. */
   async subscribe(
-    interest: Omit<Selection, 'horizon'>,
+    interest: Omit<Selection, 'ages'>,
     signal: AbortSignal,
   ): Promise<AsyncGenerator<PresentedStatus>> {
-    const subscriber: Subscriber = new Subscriber(this.host.database, interest, () => latest.horizon);
+    const subscriber: Subscriber = new Subscriber(this.host.database, interest, () => latest.ages);
     this.subscribers.add(subscriber);
     const leave = (): boolean => this.subscribers.delete(subscriber);
     if (signal.aborted) leave();
@@ -37,9 +37,9 @@ export class StatusFeed {
     return subscriber.statuses(signal);
   }
 
-  private async start(): Promise<{ horizon: ProjectedHorizon }> {
+  private async start(): Promise<{ ages: ProjectedAges }> {
     try {
-      const latest = { horizon: await this.host.horizon() };
+      const latest = { ages: await this.host.readAges() };
       void this.follow(latest);
       return latest;
     } catch (error) {
@@ -48,15 +48,15 @@ export class StatusFeed {
     }
   }
 
-  private async follow(latest: { horizon: ProjectedHorizon }): Promise<void> {
+  private async follow(latest: { ages: ProjectedAges }): Promise<void> {
     const wakeup = new Wakeup();
     const stopListening = this.host.database.listen(PROJECTED_CHANNEL, wakeup.ring);
     try {
       while (this.subscribers.size > 0) {
-        const before = latest.horizon;
-        const now = (latest.horizon = await this.host.horizon());
+        const before = latest.ages;
+        const now = (latest.ages = await this.host.readAges());
         await this.sendChanges(feedCursorAfter(before.position), now);
-        await this.sendSilences(before, now);
+        await this.sendStaleness(before, now);
         await wakeup.wait(POLL_MS);
       }
       this.following = null;
@@ -67,7 +67,7 @@ export class StatusFeed {
     }
   }
 
-  /** A subscription that stayed open and quiet without a database would leave its last status standing. */
+  /** A subscription that stayed open and quiet without a database would let its last status look current. */
   private failAll(err: unknown): void {
     if (!(err instanceof CandorError)) this.host.logger.error({ err }, 'The status feed failed');
     const error = new CandorError('UNAVAILABLE', 'Statuses cannot be read now. Subscribe again');
@@ -76,38 +76,38 @@ export class StatusFeed {
     this.following = null;
   }
 
-  private async sendChanges(from: FeedCursor, horizon: ProjectedHorizon): Promise<void> {
-    let after: FeedCursor | undefined = from.position < (horizon.position ?? '') ? from : undefined;
+  private async sendChanges(from: FeedCursor, ages: ProjectedAges): Promise<void> {
+    let after: FeedCursor | undefined = from.position < (ages.position ?? '') ? from : undefined;
     while (after) {
       const changes = await readChanges(this.host.database, after, {
         limit: PAGE_CHANGES,
-        through: horizon.position,
+        through: ages.position,
       });
       for (const { status, previous } of changes) {
-        const presented = presentAt(horizon, status);
+        const presented = presentAt(ages, status);
         for (const subscriber of this.subscribers) subscriber.offer(presented, previous);
       }
       after = changes[PAGE_CHANGES - 1];
     }
   }
 
-  private async sendSilences(before: ProjectedHorizon, now: ProjectedHorizon): Promise<void> {
+  private async sendStaleness(before: ProjectedAges, now: ProjectedAges): Promise<void> {
     for (const sweep of sweepsBetween(before, now)) {
       for (const subscriber of this.subscribers) subscriber.sweep(sweep);
     }
-    for (const status of await lapsedBetween(this.host.database, before.now, now.now)) {
+    for (const status of await leaseExpiredBetween(this.host.database, before.now, now.now)) {
       for (const subscriber of this.subscribers) subscriber.offer(presentAt(now, status), status);
     }
   }
 }
 
-function sweepsBetween(before: ProjectedHorizon, now: ProjectedHorizon): Sweep[] {
+function sweepsBetween(before: ProjectedAges, now: ProjectedAges): Sweep[] {
   const rebuilt = before.rulesVersion !== null && before.rulesVersion !== now.rulesVersion;
   if (rebuilt || (now.position ?? '') < (before.position ?? '')) return [{ cluster: null, before: null }];
   if (isProjectorStalled(before) !== isProjectorStalled(now)) return [{ cluster: null, before }];
-  const silence = (horizon: Horizon, cluster: string): string | undefined =>
-    vantageOf(horizon, cluster).clusterSilence?.reason;
+  const staleness = (ages: SourceAges, cluster: string): string | undefined =>
+    freshnessOf(ages, cluster).clusterStaleness?.reason;
   return [...now.clusters.keys()]
-    .filter((cluster) => silence(before, cluster) !== silence(now, cluster))
+    .filter((cluster) => staleness(before, cluster) !== staleness(now, cluster))
     .map((cluster) => ({ cluster, before }));
 }

@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
+import { AgesReader } from './ages-reader.js';
 import { GetStatusHandler } from './get-status.query.js';
-import { Horizons } from './horizons.js';
 import { ListPodsHandler } from './list-pods.query.js';
 import { CountPhasesHandler, ListStatusesHandler } from './list-statuses.query.js';
 import { StatusFeed } from './status-feed.js';
@@ -10,12 +10,12 @@ import { StatusesResolver } from './statuses.resolver.js';
   providers: [
     StatusesResolver,
     StatusFeed,
-    Horizons,
+    AgesReader,
     GetStatusHandler,
     ListStatusesHandler,
     CountPhasesHandler,
     ListPodsHandler,
   ],
-  exports: [Horizons],
+  exports: [AgesReader],
 })
 export class StatusesModule {}

@@ -1,6 +1,6 @@
 import { QueryBus } from '@nestjs/cqrs';
 import { Args, Query, Resolver, Subscription } from '@nestjs/graphql';
-import type { PresentedStatus } from '#domain/status/present';
+import type { PresentedStatus } from '#domain/freshness/present';
 import { type Caller, CurrentCaller } from '../access/caller.js';
 import type { Connection } from '../graphql/paging.js';
 import type * as Schema from '../graphql/schema.generated.js';

@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import type { PresentedStatus } from '#domain/status/present';
+import type { PresentedStatus } from '#domain/freshness/present';
 import { Subscriber } from './subscriber.js';
 
 const status = { id: 'prod/shop/web', stack: 'prod/shop', phase: 'RUNNING' } as PresentedStatus;

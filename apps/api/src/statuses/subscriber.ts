@@ -3,10 +3,10 @@ import type { StatusChange } from '#database/read-models/changes-feed';
 import { admits, type Selection, selector } from '#database/read-models/status-filter';
 import { pageById, presentAt } from '#database/read-models/statuses';
 import { CandorError } from '#domain/errors';
-import type { Horizon } from '#domain/status/freshness';
-import type { PresentedStatus } from '#domain/status/present';
+import type { SourceAges } from '#domain/freshness/freshness';
+import type { PresentedStatus } from '#domain/freshness/present';
+import { isTransition } from '#domain/freshness/transition';
 import type { Status } from '#domain/status/status';
-import { isTransition } from '#domain/status/transition';
 import { MINUTE_MS } from '#domain/time';
 import { Wakeup } from '#timing/wakeup';
 
@@ -18,7 +18,7 @@ export interface Sweep {
   /** Null for every cluster. */
   cluster: string | null;
   /** Null to send every status, changed or not. */
-  before: Horizon | null;
+  before: SourceAges | null;
 }
 
 /** One subscription's filter and backlog. */
@@ -30,13 +30,13 @@ export class Subscriber {
 
   constructor(
     private readonly sql: Sql,
-    private readonly interest: Omit<Selection, 'horizon'>,
-    private readonly horizonNow: () => Horizon,
+    private readonly interest: Omit<Selection, 'ages'>,
+    private readonly agesNow: () => SourceAges,
   ) {
     this.selects = selector(interest);
   }
 
-  /** A status that leaves the filter is sent too: a subscriber to `RUNNING` must hear that it no longer is. */
+  /** A status that leaves the filter is sent too: a subscriber to `RUNNING` must be told that it no longer is. */
   offer(status: PresentedStatus, previous: StatusChange['previous']): void {
     const { filter } = this.interest;
     if (!this.selects(status)) return;
@@ -78,15 +78,15 @@ export class Subscriber {
     const anyPhase = { ...filter, cluster: cluster ?? filter.cluster, phase: null, health: null };
     let page: Status[] = [];
     do {
-      const horizon = this.horizonNow();
+      const ages = this.agesNow();
       page = await pageById(
         this.sql,
-        { filter: anyPhase, scopes, horizon },
+        { filter: anyPhase, scopes, ages },
         page.at(-1)?.id ?? '',
         SWEEP_PAGE_DEPLOYMENTS,
       );
       for (const stored of page) {
-        const status = presentAt(horizon, stored);
+        const status = presentAt(ages, stored);
         const was = before && presentAt(before, stored);
         const changed = isTransition(was, status) || was?.freshness !== status.freshness;
         if (changed && (!was || admits(filter, status) || admits(filter, was))) yield status;

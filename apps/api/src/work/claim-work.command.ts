@@ -1,18 +1,18 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { Interest } from '#database/operational/workers';
 import { touchesCluster } from '#domain/access/principal';
+import { type Claim, decideClaim } from '#domain/deployment/decide/lease';
 import { badInput, CandorError } from '#domain/errors';
 import type { Actor } from '#domain/events/envelope';
 import { parseClusterName, splitDeploymentId } from '#domain/identifiers';
 import { SECOND_MS } from '#domain/time';
-import { decideClaim, type Claim } from '#domain/work/decide-lease';
 import { Host } from '#host/host';
 import type { Caller } from '../access/caller.js';
 import type { ClaimInput, Lease } from '../graphql/schema.generated.js';
 import { checkName, checkRange, optionalName, optionalRevision } from '../intents/input-text.js';
 import { readState } from '../intents/read-state.js';
 import { encodeLeaseToken, newLeaseSecret } from './lease-token.js';
-import { WorkDispatcher, type Claimant } from './work-dispatcher.js';
+import { type Claimant, WorkDispatcher } from './work-dispatcher.js';
 import { workerActor } from './worker-access.js';
 import { WorkerPresence } from './worker-presence.js';
 

@@ -1,8 +1,13 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import { latestTask } from '#domain/deployment/revision';
+import {
+  decideProgress,
+  decideRenewal,
+  findProvenLease,
+  unknownLease,
+} from '#domain/deployment/decide/lease';
 import { badInput } from '#domain/errors';
 import { splitDeploymentId } from '#domain/identifiers';
-import { decideProgress, decideRenewal, findProvenLease, unknownLease } from '#domain/work/decide-lease';
+import { latestTask } from '#domain/revisions/revision';
 import type { Outcome, WorkReport } from '#domain/work/facts';
 import { Host } from '#host/host';
 import type { Caller } from '../access/caller.js';

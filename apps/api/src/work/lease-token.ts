@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { unknownLease, type LeaseProof } from '#domain/work/decide-lease';
+import { type LeaseProof, unknownLease } from '#domain/deployment/decide/lease';
 
 const SECRET_BYTES = 18;
 const TOKEN = /^([a-z0-9-]+\/[a-z0-9-]+\/[^/@]+)@(\d{1,9})\.(\d{1,9})\.([0-9a-f]{36})$/;

@@ -9,7 +9,8 @@ import { splitDeploymentId } from '#domain/identifiers';
 import { type Instant, SECOND_MS } from '#domain/time';
 import { UnfoldableStream } from '#engine/write/deployment-states';
 import { Host } from '#host/host';
-import { pause, Wakeup } from '#timing/wakeup';
+import { pause } from '#timing/pause';
+import { Wakeup } from '#timing/wakeup';
 import type { Lease } from '../graphql/schema.generated.js';
 
 /** For when the projector's hint is lost, as it is behind a transaction pooler. */

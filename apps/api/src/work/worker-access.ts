@@ -1,6 +1,6 @@
+import type { WorkKind } from '#domain/catalogue/vocabulary';
 import { CandorError } from '#domain/errors';
 import type { Actor } from '#domain/events/envelope';
-import type { WorkKind } from '#domain/status/vocabulary';
 import type { Caller } from '../access/caller.js';
 
 /** Each role supplies only its own evidence: an agent applies, and never speaks for a build or a task. */

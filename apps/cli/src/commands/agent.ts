@@ -109,7 +109,7 @@ function lookupIn(command: Command): Lookup {
 async function readSettings(lookup: Lookup): Promise<AgentSettings> {
   const cluster = textSetting(...lookup('cluster'));
   if (!cluster) throw usageError('name the cluster with --cluster or CANDOR_CLUSTER');
-  const { readHashKey } = await import('#agent/observer/hash-key');
+  const { readHashKey } = await import('#agent/hash-key');
   const port = integerSetting(...lookup('health-port'), -1, { max: 65_535 });
   const settings: AgentSettings = {
     cluster: parseClusterName(cluster, lookup('cluster')[1]),
@@ -143,7 +143,7 @@ async function readInput(lookup: Lookup): Promise<AgentSettings['input']> {
   );
   if (file && (kubeconfig ?? context)) throw usageError('give either --from or a kubeconfig, not both');
   if (file) return { from: 'file', file };
-  const { locateCluster } = await import('#agent/kubernetes/locate');
+  const { locateCluster } = await import('#kubernetes/client/locate');
   const location = locateCluster({ kubeconfig, context }, process.env);
   if (location) return location;
   throw usageError(

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { toStatusJson } from '#domain/status/present';
+import { toStatusJson } from '#domain/freshness/present';
 import type { Instant } from '#domain/time';
 import { explainObjects } from '#kubernetes/explain';
 import { inMib, INPUT_LIMIT_BYTES, YAML_ALIAS_LIMIT, YAML_LIMIT_BYTES } from '#kubernetes/input/limits';

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { HEALTHS, PHASES } from '#domain/status/vocabulary';
+import { HEALTHS, PHASES } from '#domain/catalogue/vocabulary';
 import type { Instant } from '#domain/time';
 import type { CandorClient } from '#sdk/client';
 import { collect } from '#sdk/paging';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { HEALTHS, PHASES } from '#domain/status/vocabulary';
+import { HEALTHS, PHASES } from '#domain/catalogue/vocabulary';
 import { formatDuration, SECOND_MS } from '#domain/time';
 import type { CandorClient } from '#sdk/client';
 import { collect, paginate } from '#sdk/paging';

@@ -1,12 +1,12 @@
 import { CandorError } from '#domain/errors';
 import type { CandorClient } from '#sdk/client';
-import { pause } from '#sdk/pause';
+import { pause } from '#timing/pause';
 import {
   DiagnosticsDocument,
-  KeptDiagnosticsDocument,
-  RequestDiagnosticsDocument,
   type DiagnosticsHeadFragment,
   type DiagnosticsQuery,
+  KeptDiagnosticsDocument,
+  RequestDiagnosticsDocument,
 } from './diagnostics.generated.js';
 
 export type Diagnostics = NonNullable<DiagnosticsQuery['diagnostics']>;

@@ -1,4 +1,4 @@
-import type { Health, Phase } from '#domain/status/vocabulary';
+import type { Health, Phase } from '#domain/catalogue/vocabulary';
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, magenta: 35, cyan: 36 } as const;
 export type Colour = keyof typeof CODES;

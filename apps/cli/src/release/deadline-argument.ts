@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from 'commander';
-import { DEADLINE_NAMES, isCount } from '#domain/runtime/deadlines';
+import { DEADLINE_NAMES, isCount } from '#domain/catalogue/deadlines';
 import { integerArgument, secondsArgument } from '../shell/arguments.js';
 
 export interface Deadline {

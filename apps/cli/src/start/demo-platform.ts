@@ -3,8 +3,8 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { CandorClient } from '#sdk/client';
 import { CandorApiError } from '#sdk/errors';
-import { pause } from '#sdk/pause';
 import { runWorker } from '#sdk/worker';
+import { pause } from '#timing/pause';
 import { CreateWebhookDocument, DeleteWebhookDocument } from '../admin/webhooks.generated.js';
 
 export const RECEIVER_HOST = '127.0.0.1';

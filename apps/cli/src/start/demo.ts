@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '#host/version';
 import type { CandorClient } from '#sdk/client';
-import { pause } from '#sdk/pause';
 import { runWorker, WorkFailure } from '#sdk/worker';
+import { pause } from '#timing/pause';
 import { RECEIVER_HOST, receiveWebhook, runTasks } from './demo-platform.js';
 import type { LocalServer } from './local-server.js';
 

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import type { ClusterLocation } from '#agent/kubernetes/locate';
+import type { ClusterLocation } from '#kubernetes/client/locate';
 import { CandorApiError } from '#sdk/errors';
-import type { StartOptions } from './options.js';
 import { note } from '../output/print.js';
 import { usageError } from '../shell/failure.js';
 import type { LocalServer } from './local-server.js';
+import type { StartOptions } from './options.js';
 
 const LONGEST_NAME_CHARS = 56;
 
@@ -15,14 +15,14 @@ export interface OwnCluster {
 
 /** Null when nothing was asked for and kubectl would have no cluster either. */
 export async function findOwnCluster(options: StartOptions): Promise<OwnCluster | null> {
-  const { locateCluster } = await import('#agent/kubernetes/locate');
+  const { locateCluster } = await import('#kubernetes/client/locate');
   const location = locateCluster(options, process.env);
   const chosen = options.kubeconfig ?? options.context;
   if (location?.from !== 'kubeconfig') {
     if (chosen) throw usageError('found no kubeconfig in KUBECONFIG or ~/.kube/config');
     return null;
   }
-  const { loadKubeconfig, namesContext } = await import('#agent/kubernetes/kubeconfig');
+  const { loadKubeconfig, namesContext } = await import('#kubernetes/client/kubeconfig');
   // Deleting the last kind or minikube cluster leaves a kubeconfig with no current context.
   if (!chosen && !namesContext(location.files)) return null;
   return { location, context: loadKubeconfig(location).currentContext };
@@ -40,7 +40,7 @@ export async function observeOwnCluster(
   signal: AbortSignal,
 ): Promise<void> {
   const name = clusterNameOf(own.context);
-  const { readHashKey } = await import('#agent/observer/hash-key');
+  const { readHashKey } = await import('#agent/hash-key');
   // A key that lasts for this run names every change that is made during it.
   const hashKey = readHashKey(process.env) ?? randomUUID();
   for (let count = 1; ; count++) {

@@ -1,4 +1,4 @@
-import { PHASES } from '#domain/status/vocabulary';
+import { PHASES } from '#domain/catalogue/vocabulary';
 import { printable } from '#domain/text/printable';
 import type { Instant } from '#domain/time';
 import type { DeploymentStatus, PodStatus } from '#sdk/types';

@@ -1,8 +1,8 @@
 import type { CandorClient } from '#sdk/client';
 import { isTransient } from '#sdk/errors';
 import { collect } from '#sdk/paging';
-import { pause, retryDelayMs } from '#sdk/pause';
 import type { DeploymentFilter, DeploymentStatus } from '#sdk/types';
+import { pause, retryDelayMs } from '#timing/pause';
 
 const HEARTBEAT_MS = 1000;
 const HEARTBEATS_PER_RELIST = 60;

@@ -1,6 +1,6 @@
 import { CandorError } from '#domain/errors';
+import { presentedJson } from '#domain/freshness/present';
 import { parseDeploymentId } from '#domain/identifiers';
-import { presentedJson } from '#domain/status/present';
 import { RULES_VERSION } from '#domain/status/rules-version';
 import type { Instant } from '#domain/time';
 import type { Replay, ReplayStep } from '#engine/replay/replay';

@@ -1,7 +1,7 @@
 import { Gate } from '#engine/gate/gate';
 import type { CandorClient } from '#sdk/client';
 import { CandorUnreachableError, isTransient } from '#sdk/errors';
-import { pause } from '#sdk/pause';
+import { pause } from '#timing/pause';
 import { TargetReader, type WaitTarget } from './reader.js';
 import type { WaitResult } from './result.js';
 import { hasStepped, readTime, type TimeReading } from './server-time.js';

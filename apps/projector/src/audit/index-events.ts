@@ -1,5 +1,5 @@
 import { addToIndex, indexedThrough } from '#database/audit/event-index';
-import { pause } from '#timing/wakeup';
+import { pause } from '#timing/pause';
 import type { Duty } from '../duty.js';
 import type { Bursts } from '../projection/bursts.js';
 

@@ -7,7 +7,8 @@ import type { Status } from '#domain/status/status';
 import { type Instant, MINUTE_MS, SECOND_MS } from '#domain/time';
 import { type DiagnosticsSettings, queueDiagnostics, readDiagnosticsSettings } from '#host/diagnostics';
 import type { Host } from '#host/host';
-import { pause, Wakeup } from '#timing/wakeup';
+import { pause } from '#timing/pause';
+import { Wakeup } from '#timing/wakeup';
 
 /** A failure older than this is history being replayed, and its pods have moved on. */
 const RECENT_MS = 2 * MINUTE_MS;

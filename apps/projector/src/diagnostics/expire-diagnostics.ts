@@ -2,7 +2,7 @@ import { deleteExpiredDiagnostics, expireUnanswered } from '#database/operationa
 import { SECOND_MS } from '#domain/time';
 import { readDiagnosticsSettings, recordDiagnosticsOutcome } from '#host/diagnostics';
 import type { Host } from '#host/host';
-import { pause } from '#timing/wakeup';
+import { pause } from '#timing/pause';
 
 const LONGEST_PAUSE_MS = 5 * SECOND_MS;
 

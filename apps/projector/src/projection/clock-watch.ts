@@ -1,12 +1,12 @@
 import { decideClockSetBack } from '#domain/cluster/decide';
-import { latestTimeOf } from '#domain/cluster/standing';
+import { latestTimeOf } from '#domain/cluster/projected-cluster';
 import { formatDuration, isFuture } from '#domain/time';
 import { CLOCK_ORIGIN } from '#engine/clock';
 import type { Projection } from '#engine/fold/projection';
 import { moveDeadlines } from '#engine/sweep/sweep';
 import { CLOCK_SYNC_MS } from '#host/database-clock';
 import type { Host } from '#host/host';
-import { pause } from '#timing/wakeup';
+import { pause } from '#timing/pause';
 
 /**
  * If the read models hold a time in the future, puts on record that the clock was set back. Gives whether it was.
@@ -16,11 +16,11 @@ export async function recordClockSetBack(
   projection: Projection,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const { checkpoint, standings, latestRecordedAt } = projection;
+  const { checkpoint, projectedClusters, latestRecordedAt } = projection;
   const reached = Math.max(
     checkpoint.projectedThrough,
     latestRecordedAt,
-    ...standings.values().map(latestTimeOf),
+    ...projectedClusters.values().map(latestTimeOf),
   );
   if (!isFuture(reached, host.clock.now())) return false;
 
@@ -30,7 +30,7 @@ export async function recordClockSetBack(
   if (!isFuture(reached, now)) return false;
   await projection.requireWriter();
   host.logger.warn({ by: formatDuration(reached - now) }, 'The clock of the database was set back');
-  for (const name of standings.keys()) {
+  for (const name of projectedClusters.keys()) {
     await host.clusters.decide(name, CLOCK_ORIGIN, (state, context) =>
       decideClockSetBack(state, context, reached),
     );

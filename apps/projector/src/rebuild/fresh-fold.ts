@@ -1,7 +1,7 @@
 import { LONG_TRANSACTION, type Sql } from '#database/database';
 import { LIVE_SCHEMA, shapeOf } from '#database/read-models/schema';
+import { isTransition } from '#domain/freshness/transition';
 import type { Status } from '#domain/status/status';
-import { isTransition } from '#domain/status/transition';
 import { type Table, TABLE_NAMES } from '#engine/fold/rows';
 import { logWithin } from '#host/store';
 import { isSameLog } from './same-log.js';

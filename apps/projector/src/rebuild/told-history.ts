@@ -2,9 +2,9 @@ import { unnestRows } from '#database/bulk';
 import type { Sql } from '#database/database';
 import { Parameters } from '#database/parameters';
 import { LIVE_SCHEMA, shapeOf } from '#database/read-models/schema';
+import { isTransition } from '#domain/freshness/transition';
 import { RULES_VERSION } from '#domain/status/rules-version';
 import type { Status } from '#domain/status/status';
-import { isTransition } from '#domain/status/transition';
 import type { Cause, Row } from '#engine/fold/rows';
 
 const PAGE_DEPLOYMENTS = 500;

@@ -1,10 +1,10 @@
-import { readStandings } from '#database/read-models/horizon';
+import { readClusters } from '#database/read-models/clusters';
 import { confirmationStream, receiptStream } from '#domain/events/streams';
 import { HOUR_MS, type Instant, isFuture, MINUTE_MS, SECOND_MS } from '#domain/time';
 import type { EventLog } from '#events/event-log';
 import type { Host } from '#host/host';
 import { durationSetting } from '#host/settings';
-import { pause } from '#timing/wakeup';
+import { pause } from '#timing/pause';
 import type { Duty } from '../duty.js';
 
 const MAX_INTERVAL_MS = 10 * MINUTE_MS;
@@ -37,9 +37,9 @@ export function retentionDuty({ settings }: Host): Duty {
 
   return async function dropOldConfirmations({ clock, database, log }, signal) {
     while (!signal.aborted) {
-      for (const { name, confirmedAt } of (await readStandings(database)).values()) {
+      for (const { name, confirmedAt } of (await readClusters(database)).values()) {
         if (signal.aborted) return;
-        // The confirmation that a cluster's standing rests on stays, however old, so that a rebuild finds it.
+        // A cluster's last confirmation stays, however old, so that a rebuild finds it.
         const before = Math.min(clock.now() - keepMs, confirmedAt ?? Infinity);
         for (const stream of [confirmationStream(name), receiptStream(name)]) {
           await truncateBefore(log, stream, before, clock.now());

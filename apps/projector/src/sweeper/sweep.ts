@@ -1,7 +1,7 @@
 import { liveWorkers } from '#database/operational/workers';
 import { moveDeadlines, sweepEach } from '#engine/sweep/sweep';
 import type { Host } from '#host/host';
-import { pause } from '#timing/wakeup';
+import { pause } from '#timing/pause';
 
 const SWEEP_EVERY_MS = 250;
 const PAGE_DEPLOYMENTS = 2000;

@@ -9,9 +9,9 @@ import { WebhookTarget } from '#database/operational/webhooks/webhook.entity';
 import { feedCursorAfter, readChanges } from '#database/read-models/changes-feed';
 import { pageById } from '#database/read-models/statuses';
 import { namesCluster, touchesCluster } from '#domain/access/principal';
-import { type Horizon, vantageOf } from '#domain/status/freshness';
+import { freshnessOf, type SourceAges } from '#domain/freshness/freshness';
 import type { Host } from '#host/host';
-import { pause } from '#timing/wakeup';
+import { pause } from '#timing/pause';
 import { Planner } from './planner.js';
 
 const PLAN_EVERY_MS = 500;
@@ -30,32 +30,32 @@ async function planRound(host: Host, writer: number): Promise<boolean> {
   const { database } = host;
   // Never kept in memory: after a restore, the positions that it had passed are given to new events.
   const from = await readWebhookCursor(database);
-  const horizon = await host.horizon();
+  const ages = await host.readAges();
   const logHead = await host.log.head();
   if (!from || (logHead ?? '') < from.position)
     throw new Error('The log has been replaced under the webhook cursor');
   const targets = await database.orm.manager.find(WebhookTarget);
-  const head = (horizon.position ?? '') > from.position ? feedCursorAfter(horizon.position) : from;
+  const head = (ages.position ?? '') > from.position ? feedCursorAfter(ages.position) : from;
 
   // With no target, one change is enough to show that the cursor must move.
   const limit = targets.length > 0 ? PAGE_CHANGES : 1;
-  const changes = await readChanges(database, from, { limit, through: horizon.position });
+  const changes = await readChanges(database, from, { limit, through: ages.position });
   const cut = changes[PAGE_CHANGES - 1];
   // A grace period ends only as far as the log is known: a later event may show that the state did not last.
-  const known = cut?.at ?? (horizon.position === logHead ? horizon.now : horizon.projectedThrough);
+  const known = cut?.at ?? (ages.position === logHead ? ages.now : ages.projectedThrough);
   const subjects = [
-    ...horizon.clusters.keys(),
+    ...ages.clusters.keys(),
     ...changes.flatMap(({ status, cause }) => (cause ? [status.id] : [])),
   ];
   const planner = new Planner(targets, await loadConversations(database, subjects, known));
 
   for (const change of changes) planner.noteChange(change);
-  await noteClusters(host, planner, targets, horizon);
-  planner.speak(known);
+  await noteClusters(host, planner, targets, ages);
+  planner.sendDue(known);
 
   const cursor = cut ? { position: cut.position, step: cut.step } : head;
   const plan = {
-    now: horizon.now,
+    now: ages.now,
     from,
     cursor,
     conversations: planner.changedConversations(),
@@ -73,16 +73,16 @@ async function noteClusters(
   host: Host,
   planner: Planner,
   targets: WebhookTarget[],
-  horizon: Horizon,
+  ages: SourceAges,
 ): Promise<void> {
-  for (const [cluster, standing] of horizon.clusters) {
-    const silence = vantageOf(horizon, cluster).clusterSilence;
+  for (const [cluster, projected] of ages.clusters) {
+    const staleness = freshnessOf(ages, cluster).clusterStaleness;
     // While the projector is behind, it cannot tell whether the cluster spoke.
-    if (!standing.agent || silence?.reason === 'PROJECTOR_STALLED') continue;
+    if (!projected.agent || staleness?.reason === 'PROJECTOR_STALLED') continue;
     for (const target of targets) {
       if (!target.phases.includes('UNKNOWN') || !touchesCluster(target.scopes, cluster)) continue;
-      if (silence && !(await hasStakeIn(host, target, cluster, horizon))) continue;
-      planner.noteCluster(target, cluster, silence, horizon.now);
+      if (staleness && !(await hasStakeIn(host, target, cluster, ages))) continue;
+      planner.noteCluster(target, cluster, staleness, ages.now);
     }
   }
 }
@@ -91,10 +91,10 @@ async function hasStakeIn(
   host: Host,
   { stack, scopes }: WebhookTarget,
   cluster: string,
-  horizon: Horizon,
+  ages: SourceAges,
 ): Promise<boolean> {
   return (
     (stack === null && namesCluster(scopes, cluster)) ||
-    (await pageById(host.database, { filter: { cluster, stack }, scopes, horizon }, '', 1)).length > 0
+    (await pageById(host.database, { filter: { cluster, stack }, scopes, ages }, '', 1)).length > 0
   );
 }

@@ -3,18 +3,23 @@ import type { NewDelivery, StoredConversation } from '#database/operational/webh
 import type { WebhookTarget } from '#database/operational/webhooks/webhook.entity';
 import type { StatusChange } from '#database/read-models/changes-feed';
 import { coversDeployment } from '#domain/access/principal';
+import type { Staleness } from '#domain/freshness/freshness';
 import { bodyOf } from '#domain/notifications/bodies';
-import { type Conversation, hear, newConversation, speakIfDue } from '#domain/notifications/conversation';
+import {
+  type Conversation,
+  newConversation,
+  noteSignal,
+  takeDueNotices,
+} from '#domain/notifications/conversation';
 import type { Notice } from '#domain/notifications/signal';
 import { contactSignal, deploymentSignal, silenceSignal } from '#domain/notifications/signals';
-import type { Silence } from '#domain/status/freshness';
 import { type Instant, SECOND_MS } from '#domain/time';
 
 interface Entry extends StoredConversation {
   before: string;
 }
 
-/** One round of deciding what each target is to hear. */
+/** One round of deciding what each target is sent. */
 export class Planner {
   readonly deliveries: NewDelivery[] = [];
   private readonly entries = new Map<string, Entry>();
@@ -36,24 +41,24 @@ export class Planner {
       const signal = deploymentSignal(transition, target);
       this.queue(
         target,
-        hear(this.conversation(target, status.id), signal, at, target.graceSeconds * SECOND_MS),
+        noteSignal(this.conversation(target, status.id), signal, at, target.graceSeconds * SECOND_MS),
       );
     }
   }
 
   /** A silence is one notice for its cluster: the statuses that it turns `UNKNOWN` are never stored as such. */
-  noteCluster(target: WebhookTarget, cluster: string, silence: Silence | null, now: Instant): void {
+  noteCluster(target: WebhookTarget, cluster: string, staleness: Staleness | null, now: Instant): void {
     const conversation = this.conversation(target, cluster);
-    const signal = silence
-      ? silenceSignal(cluster, silence)
+    const signal = staleness
+      ? silenceSignal(cluster, staleness)
       : contactSignal(cluster, conversation.told?.id ?? '', now);
-    this.queue(target, hear(conversation, signal, now, target.graceSeconds * SECOND_MS));
+    this.queue(target, noteSignal(conversation, signal, now, target.graceSeconds * SECOND_MS));
   }
 
-  speak(now: Instant): void {
+  sendDue(now: Instant): void {
     for (const { webhookId, conversation } of this.entries.values()) {
       const target = this.targets.find(({ id }) => id === webhookId);
-      if (target) this.queue(target, speakIfDue(conversation, now));
+      if (target) this.queue(target, takeDueNotices(conversation, now));
     }
   }
 

@@ -2,7 +2,7 @@ import type { DiagnosticsBundle } from '#domain/diagnostics/bundle';
 import type { Instant } from '#domain/time';
 import type { Sql } from '../database.js';
 
-/** Sounded when a request is queued. */
+/** Notified when a request is queued. */
 export const DIAGNOSTICS_CHANNEL = 'diagnostics';
 
 export interface DiagnosticsRow {

@@ -1,5 +1,5 @@
 import { coversDeployment, type Scopes } from '#domain/access/principal';
-import type { WorkKind } from '#domain/status/vocabulary';
+import type { WorkKind } from '#domain/catalogue/vocabulary';
 import { DAY_MS, type Instant } from '#domain/time';
 import type { WorkersAlive } from '#domain/work/queue';
 import type { Sql } from '../database.js';

@@ -1,6 +1,6 @@
+import type { Health, Phase } from '#domain/catalogue/vocabulary';
 import type { Position } from '#domain/events/envelope';
 import type { Status } from '#domain/status/status';
-import type { Health, Phase } from '#domain/status/vocabulary';
 import type { Cause, Row } from '#engine/fold/rows';
 import type { Sql } from '../database.js';
 import { parseStatus } from './statuses.js';

@@ -1,11 +1,11 @@
-import type { Gap } from '#domain/cluster/standing';
+import type { Gap } from '#domain/cluster/projected-cluster';
 import type { Actor } from '#domain/events/envelope';
+import type { SourceAges } from '#domain/freshness/freshness';
+import { gapEdges, openGaps, pastFreshness } from '#domain/freshness/past';
+import { present, type PresentedStatus } from '#domain/freshness/present';
+import { isTransition } from '#domain/freshness/transition';
 import { splitDeploymentId } from '#domain/identifiers';
-import type { Horizon } from '#domain/status/freshness';
-import { gapEdges, openGaps, pastVantage } from '#domain/status/past';
-import { present, type PresentedStatus } from '#domain/status/present';
 import type { Status } from '#domain/status/status';
-import { isTransition } from '#domain/status/transition';
 import type { Instant } from '#domain/time';
 import type { Cause, Row } from '#engine/fold/rows';
 import type { Sql } from '../database.js';
@@ -33,7 +33,7 @@ const edgeKey = (edge: Instant): HistoryKey => [edge, 0, 0];
 /** What a read of one deployment gave at `at`. */
 export async function statusAt(
   sql: Sql,
-  horizon: Horizon,
+  ages: SourceAges,
   id: string,
   at: Instant,
 ): Promise<PresentedStatus | null> {
@@ -42,7 +42,7 @@ export async function statusAt(
      ORDER BY at DESC, version DESC, step DESC LIMIT 1`,
     [id, at],
   );
-  return row ? present(parseStatus(row), pastVantage(await gapsOf(sql, horizon, id, at), at)) : null;
+  return row ? present(parseStatus(row), pastFreshness(await gapsOf(sql, ages, id, at), at)) : null;
 }
 
 /**
@@ -51,7 +51,7 @@ export async function statusAt(
  */
 export async function readHistory(
   sql: Sql,
-  horizon: Horizon,
+  ages: SourceAges,
   id: string,
   { after, newestFirst, limit }: HistoryPage,
 ): Promise<{ entries: HistoryEntry[]; count: () => Promise<number> }> {
@@ -63,11 +63,11 @@ export async function readHistory(
      ORDER BY at ${direction}, version ${direction}, step ${direction} LIMIT $2`,
     [id, limit, ...(after ?? [])],
   );
-  const gaps = await gapsOf(sql, horizon, id, null);
+  const gaps = await gapsOf(sql, ages, id, null);
   const stored = rows.map((row): HistoryEntry => ({
     ...(JSON.parse(row.cause ?? '{}') as Cause),
     key: [row.at, row.version, row.step],
-    status: present(parseStatus(row), pastVantage(gaps, row.at)),
+    status: present(parseStatus(row), pastFreshness(gaps, row.at)),
   }));
   const order = (a: HistoryKey, b: HistoryKey): number =>
     (a[0] - b[0] || a[1] - b[1] || a[2] - b[2]) * (newestFirst ? -1 : 1);
@@ -92,7 +92,7 @@ async function countTransitions(sql: Sql, id: string): Promise<number> {
   return row?.count ?? 0;
 }
 
-async function gapsOf(sql: Sql, horizon: Horizon, id: string, covering: Instant | null): Promise<Gap[]> {
+async function gapsOf(sql: Sql, ages: SourceAges, id: string, covering: Instant | null): Promise<Gap[]> {
   const { cluster } = splitDeploymentId(id);
   const recorded = await sql.query<Gap>(
     `SELECT nullif(cluster, '') AS cluster, from_at AS "from", to_at AS "to", reason, event_id AS "eventId"
@@ -100,7 +100,7 @@ async function gapsOf(sql: Sql, horizon: Horizon, id: string, covering: Instant 
      ORDER BY from_at, event_id`,
     [cluster, covering],
   );
-  return [...recorded, ...openGaps(horizon, cluster)];
+  return [...recorded, ...openGaps(ages, cluster)];
 }
 
 /** Stops once it has `enough`, as an unsteady cluster gathers thousands of gaps. */
@@ -129,8 +129,8 @@ async function gapEntries(
 }
 
 function entryAtEdge(stored: Status, edge: Instant, gaps: Gap[]): HistoryEntry[] {
-  const status = present(stored, pastVantage(gaps, edge));
-  if (!isTransition(present(stored, pastVantage(gaps, edge - 1)), status)) return [];
+  const status = present(stored, pastFreshness(gaps, edge));
+  if (!isTransition(present(stored, pastFreshness(gaps, edge - 1)), status)) return [];
   const eventIds = gaps.flatMap(({ from, to, eventId }) =>
     eventId && (from === edge || to === edge) ? [eventId] : [],
   );

@@ -1,7 +1,7 @@
 import type { Scopes } from '#domain/access/principal';
+import type { PodPhase } from '#domain/catalogue/vocabulary';
+import type { SourceAges } from '#domain/freshness/freshness';
 import type { TrackedPod } from '#domain/runtime/tracked-pod';
-import type { Horizon } from '#domain/status/freshness';
-import type { PodPhase } from '#domain/status/vocabulary';
 import type { Sql } from '../database.js';
 import { allOf, type Parameters } from '../parameters.js';
 import { SelectionSql } from './status-filter.js';
@@ -17,7 +17,7 @@ export interface PodFilter {
 export interface PodSelection {
   filter: PodFilter;
   scopes: Scopes;
-  horizon: Horizon;
+  ages: SourceAges;
 }
 
 export interface StoredPod {
@@ -29,9 +29,9 @@ export interface StoredPod {
 
 export type PodCursor = [deploymentId: string, name: string, uid: string];
 
-function podsSql({ filter, scopes, horizon }: PodSelection): { from: string; parameters: Parameters } {
+function podsSql({ filter, scopes, ages }: PodSelection): { from: string; parameters: Parameters } {
   const { deploymentId, cluster, namespace, phase, ready } = filter;
-  const query = new SelectionSql({ scopes, horizon, filter: { cluster, namespace } });
+  const query = new SelectionSql({ scopes, ages, filter: { cluster, namespace } });
   const { parameters } = query;
   const deployments = `SELECT id, template_revisions, pods_blind OR ${query.clusterIsStale()} AS stale
     FROM read_models.deployments WHERE ${query.where()}`;

@@ -1,5 +1,5 @@
 import type { Scopes } from '#domain/access/principal';
-import type { Revision } from '#domain/deployment/revision';
+import type { Revision } from '#domain/revisions/revision';
 import type { Sql } from '../database.js';
 import { Parameters, withinScopes } from '../parameters.js';
 

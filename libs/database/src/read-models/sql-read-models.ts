@@ -2,8 +2,8 @@ import type { FoldTarget, ReadModels } from '#engine/read-models';
 import { Wakeup } from '#timing/wakeup';
 import type { Database, Sql } from '../database.js';
 import { readCheckpoint } from './checkpoint.js';
+import { readClusters, readProjected } from './clusters.js';
 import { dueDeployments, waitingDeployments } from './deadlines.js';
-import { readProjected, readStandings } from './horizon.js';
 import { listDeployments, listUnfoldable, loadProjected } from './saved-states.js';
 import { LIVE_SCHEMA, PROJECTED_CHANNEL } from './schema.js';
 import { prepareWrite } from './write-changes.js';
@@ -14,7 +14,7 @@ const POLL_MS = 100;
 export function sqlFoldTarget(sql: Sql, schema: string, holdsLog = false): FoldTarget {
   return {
     checkpoint: () => readCheckpoint(sql, schema),
-    standings: () => readStandings(sql, schema),
+    projectedClusters: () => readClusters(sql, schema),
     load: (ids) => loadProjected(sql, ids, schema),
     prepare(commit) {
       const write = prepareWrite(schema, holdsLog ? commit : { ...commit, lastRead: undefined });

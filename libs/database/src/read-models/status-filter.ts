@@ -1,7 +1,7 @@
 import { coversDeployment, type Scopes } from '#domain/access/principal';
+import type { Health, Phase } from '#domain/catalogue/vocabulary';
+import { freshnessOf, isProjectorStalled, type SourceAges } from '#domain/freshness/freshness';
 import { splitDeploymentId } from '#domain/identifiers';
-import { type Horizon, isProjectorStalled, vantageOf } from '#domain/status/freshness';
-import type { Health, Phase } from '#domain/status/vocabulary';
 import { allOf, Parameters, underPrefix, withinScopes } from '../parameters.js';
 
 export interface StatusFilter {
@@ -18,7 +18,7 @@ export interface StatusFilter {
 export interface Selection {
   filter: StatusFilter;
   scopes: Scopes;
-  horizon: Horizon;
+  ages: SourceAges;
 }
 
 /** A selection as SQL over `read_models.deployments`, with the read-time rule of `present` built in. */
@@ -28,13 +28,13 @@ export class SelectionSql {
   constructor(private readonly selection: Selection) {}
 
   clusterIsStale(): string {
-    const { horizon } = this.selection;
-    const fresh = [...horizon.clusters.keys()].filter((name) => !vantageOf(horizon, name).clusterSilence);
+    const { ages } = this.selection;
+    const fresh = [...ages.clusters.keys()].filter((name) => !freshnessOf(ages, name).clusterStaleness);
     return `(cluster <> ALL(${this.parameters.add(fresh, 'text[]')}))`;
   }
 
   phase(): string {
-    return `CASE WHEN ${this.hasLapsed()} THEN 'UNKNOWN' ELSE phase END`;
+    return `CASE WHEN ${this.isStale()} THEN 'UNKNOWN' ELSE phase END`;
   }
 
   health(): string {
@@ -66,14 +66,14 @@ export class SelectionSql {
         ? `phase = ${this.parameters.add(phases[0], 'text')}`
         : `phase = ANY(${this.parameters.add(phases, 'text[]')})`;
     return phases.includes('UNKNOWN')
-      ? `${stored} OR ${this.hasLapsed()}`
-      : `${stored} AND NOT ${this.hasLapsed()}`;
+      ? `${stored} OR ${this.isStale()}`
+      : `${stored} AND NOT ${this.isStale()}`;
   }
 
-  private hasLapsed(): string {
-    const { horizon } = this.selection;
-    if (isProjectorStalled(horizon)) return 'true';
-    const now = this.parameters.add(horizon.now, 'bigint');
+  private isStale(): string {
+    const { ages } = this.selection;
+    if (isProjectorStalled(ages)) return 'true';
+    const now = this.parameters.add(ages.now, 'bigint');
     return `((needs_cluster AND ${this.clusterIsStale()}) OR (valid_until < ${now}) IS TRUE)`;
   }
 }
@@ -82,7 +82,7 @@ export class SelectionSql {
 export function selector({
   filter,
   scopes,
-}: Omit<Selection, 'horizon'>): (deployment: { id: string; stack: string }) => boolean {
+}: Omit<Selection, 'ages'>): (deployment: { id: string; stack: string }) => boolean {
   const ids = filter.ids && new Set(filter.ids);
   const search = filter.search?.toLowerCase() ?? '';
   return ({ id, stack }) => {

@@ -1,14 +1,14 @@
+import { type Phase, PHASES } from '#domain/catalogue/vocabulary';
+import { freshnessOf, type SourceAges } from '#domain/freshness/freshness';
+import { present, type PresentedStatus } from '#domain/freshness/present';
 import { splitDeploymentId } from '#domain/identifiers';
-import { type Horizon, vantageOf } from '#domain/status/freshness';
-import { present, type PresentedStatus } from '#domain/status/present';
 import type { Status } from '#domain/status/status';
-import { type Phase, PHASES } from '#domain/status/vocabulary';
 import type { Sql } from '../database.js';
 import { type Selection, SelectionSql } from './status-filter.js';
 import { rollUpSelection } from './tallies.js';
 
-export function presentAt(horizon: Horizon, status: Status): PresentedStatus {
-  return present(status, vantageOf(horizon, splitDeploymentId(status.id).cluster));
+export function presentAt(ages: SourceAges, status: Status): PresentedStatus {
+  return present(status, freshnessOf(ages, splitDeploymentId(status.id).cluster));
 }
 
 export const parseStatus = (row: { status: string }): Status => JSON.parse(row.status) as Status;
@@ -65,7 +65,7 @@ export async function pageWorstFirst(
 }
 
 /** Those whose lease ran out in `[from, to)`. */
-export async function lapsedBetween(sql: Sql, from: number, to: number): Promise<Status[]> {
+export async function leaseExpiredBetween(sql: Sql, from: number, to: number): Promise<Status[]> {
   const rows = await sql.query<{ status: string }>(
     'SELECT status FROM read_models.deployments WHERE valid_until >= $1 AND valid_until < $2 AND NOT removed',
     [from, to],

@@ -1,7 +1,7 @@
 import { coversCluster } from '#domain/access/principal';
-import { vantageOf } from '#domain/status/freshness';
+import type { Health, Phase } from '#domain/catalogue/vocabulary';
+import { freshnessOf } from '#domain/freshness/freshness';
 import { rollUp, type RollUp, type Tally } from '#domain/status/roll-up';
-import type { Health, Phase } from '#domain/status/vocabulary';
 import type { Row } from '#engine/fold/rows';
 import type { Sql } from '../database.js';
 import { admits, type Selection, SelectionSql } from './status-filter.js';
@@ -33,27 +33,28 @@ function fromRows(sql: Sql, selection: Selection, by: GroupColumn): Promise<Tall
   );
 }
 
-async function fromCounters(sql: Sql, { filter, scopes, horizon }: Selection): Promise<Tally[]> {
+async function fromCounters(sql: Sql, { filter, scopes, ages }: Selection): Promise<Tally[]> {
   // The few deployments whose lease has run out are moved to UNKNOWN on the way.
   const rows = await sql.query<Row<'tallies'>>(
-    `WITH lapsed AS (SELECT * FROM read_models.deployments WHERE valid_until < $1 AND NOT removed)
+    `WITH expired AS (SELECT * FROM read_models.deployments WHERE valid_until < $1 AND NOT removed)
      SELECT * FROM (
        SELECT cluster, phase, health, needs_cluster, deployments, pods_ready, pods_total FROM read_models.tallies
-       UNION ALL SELECT cluster, phase, health, needs_cluster, -1, -pods_ready, -pods_total FROM lapsed
-       UNION ALL SELECT cluster, 'UNKNOWN', health, needs_cluster, 1, pods_ready, pods_total FROM lapsed
+       UNION ALL SELECT cluster, phase, health, needs_cluster, -1, -pods_ready, -pods_total FROM expired
+       UNION ALL SELECT cluster, 'UNKNOWN', health, needs_cluster, 1, pods_ready, pods_total FROM expired
      ) t WHERE deployments <> 0 AND ($2::text IS NULL OR cluster = $2)`,
-    [horizon.now, filter.cluster ?? null],
+    [ages.now, filter.cluster ?? null],
   );
   return rows
     .filter(({ cluster }) => coversCluster(scopes, cluster))
     .map((row): Tally => {
-      const { clusterSilence, projectorSilence } = vantageOf(horizon, row.cluster);
+      const { clusterStaleness, projectorStaleness } = freshnessOf(ages, row.cluster);
       return {
         group: row.cluster,
-        phase: projectorSilence || (clusterSilence && row.needs_cluster) ? 'UNKNOWN' : (row.phase as Phase),
-        health: clusterSilence ? 'UNKNOWN' : (row.health as Health),
+        phase:
+          projectorStaleness || (clusterStaleness && row.needs_cluster) ? 'UNKNOWN' : (row.phase as Phase),
+        health: clusterStaleness ? 'UNKNOWN' : (row.health as Health),
         deployments: row.deployments,
-        podsReady: clusterSilence ? 0 : row.pods_ready,
+        podsReady: clusterStaleness ? 0 : row.pods_ready,
         podsTotal: row.pods_total,
       };
     })

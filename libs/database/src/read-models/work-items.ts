@@ -1,6 +1,6 @@
 import type { Scopes } from '#domain/access/principal';
+import type { WorkKind } from '#domain/catalogue/vocabulary';
 import type { ApplyTarget, OpenWork } from '#domain/deployment/queries';
-import type { WorkKind } from '#domain/status/vocabulary';
 import type { Instant } from '#domain/time';
 import type { Sql } from '../database.js';
 import type { Interest } from '../operational/workers.js';

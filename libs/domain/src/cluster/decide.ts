@@ -1,5 +1,5 @@
 import { CandorError } from '../errors.js';
-import type { Coverage } from '../observations/report.js';
+import type { Coverage } from '../evidence/report.js';
 import { type Instant, isFuture } from '../time.js';
 import type { AgentIdentity, ClusterFact, SnapshotCause } from './facts.js';
 import type { ClusterState } from './state.js';

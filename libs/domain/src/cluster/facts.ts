@@ -1,5 +1,5 @@
 import type { Fact } from '../events/envelope.js';
-import type { Coverage } from '../observations/report.js';
+import type { Coverage } from '../evidence/report.js';
 import type { Instant } from '../time.js';
 
 export interface AgentIdentity {
@@ -9,7 +9,7 @@ export interface AgentIdentity {
   recording: boolean;
 }
 
-export type SilenceReason =
+export type StaleReason =
   'AGENT_SILENT' | 'CLUSTER_UNREACHABLE' | 'PROJECTOR_STALLED' | 'VIEW_DIVERGED' | 'CLOCK_SET_BACK';
 
 /** The log is known to differ from the agent's view, or it cannot be shown to hold all of the agent's reports. */
@@ -26,7 +26,7 @@ export type ClusterFact =
   /** With `staleSince`, the evidence had gone stale before the agent could name the cause. */
   | Fact<'ContactLost', { epoch: number; detail: string; staleSince?: Instant }>
   | Fact<'ContactRegained', { epoch: number }>
-  | Fact<'GapRecorded', { from: Instant; to: Instant; reason: SilenceReason }>
+  | Fact<'GapRecorded', { from: Instant; to: Instant; reason: StaleReason }>
   | Fact<'ClusterRetired', { why: string | null }>;
 
 /** The only fact in a confirmation stream. */

@@ -1,5 +1,5 @@
 import type { RecordedEvent } from '../events/envelope.js';
-import type { Coverage } from '../observations/report.js';
+import type { Coverage } from '../evidence/report.js';
 import type { Instant } from '../time.js';
 import type { AgentIdentity, ClusterFact, SnapshotCause } from './facts.js';
 

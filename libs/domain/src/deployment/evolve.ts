@@ -1,8 +1,8 @@
 import type { RecordedEvent } from '../events/envelope.js';
 import type { Effects } from './effects.js';
-import { fold } from './fold.js';
-import { judgeDeployment } from './judge-deployment.js';
-import { recordJudgement } from './record-judgement.js';
+import { fold } from './fold/fold.js';
+import { judgeDeployment } from './judge/judge-deployment.js';
+import { recordJudgement } from './judge/record-judgement.js';
 import type { DeploymentState } from './state.js';
 
 /** Folds one event and, if it ends its decision, judges the deployment. */

@@ -1,9 +1,11 @@
+import type { Deadlines } from '../catalogue/deadlines.js';
+import type { WorkKind } from '../catalogue/vocabulary.js';
 import type { Fact } from '../events/envelope.js';
-import type { PodObservation } from '../observations/pod.js';
-import type { BlindSpot } from '../observations/report.js';
-import type { ResourceObservation } from '../observations/resource.js';
-import type { Deadlines } from '../runtime/deadlines.js';
-import type { WorkKind } from '../status/vocabulary.js';
+import type { PodObservation } from '../evidence/pod.js';
+import type { BlindSpot } from '../evidence/report.js';
+import type { ResourceObservation } from '../evidence/resource.js';
+import type { Idempotency } from '../revisions/revision.js';
+import type { BindingMethod, BoundWorkload, WorkloadTemplate } from '../revisions/workloads.js';
 import type { Instant } from '../time.js';
 import type { WorkFact } from '../work/facts.js';
 
@@ -14,37 +16,6 @@ export interface ReportStamp {
   /** The object was listed, not seen to change, so only Kubernetes' timestamps say how long it has been so. */
   snapshot?: true;
 }
-
-/** The fingerprint is a hash of the request, to tell a repeat from another use of the key. */
-export interface Idempotency {
-  key: string;
-  fingerprint: string;
-}
-
-export interface WorkloadTemplate {
-  kind: string;
-  name: string;
-  templateHash: string;
-}
-
-export interface BoundWorkload extends WorkloadTemplate {
-  uid: string;
-  generation: number;
-  declaredRevision?: number;
-  declaredSource?: string;
-}
-
-export type BindingMethod =
-  | 'ANNOTATION'
-  | 'SOURCE'
-  | 'IMAGES'
-  /** The intent said that nothing changes. */
-  | 'UNCHANGED'
-  /** A rollback found the very template of its target. */
-  | 'TEMPLATE'
-  /** A bound workload was deleted and made again as it was. */
-  | 'RECREATED'
-  | 'DISCOVERY';
 
 /** A change of template. It names fields and never their values, which may be credentials. */
 export interface TemplateChange {

@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { DeploymentStory } from '../../../../test/support/deployment-story.js';
-import { contentId } from './content-id.js';
-import { decideRetirement } from './decide-actions.js';
+import { contentId } from '../revisions/content-id.js';
+import { decideRetirement } from './decide/actions.js';
 import { applyTarget } from './queries.js';
 
 /** A workload as the applier leaves it. */

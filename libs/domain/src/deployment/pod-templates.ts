@@ -1,6 +1,6 @@
-import type { WorkloadObservation } from '../observations/resource.js';
+import type { WorkloadObservation } from '../evidence/resource.js';
+import { findByName, sameTemplate } from '../revisions/workloads.js';
 import type { DeploymentState, PodTemplate } from './state.js';
-import { namesake, sameTemplate } from './workloads.js';
 
 /** Beyond one for each workload. Pods of a template older than these show no revision. */
 const OLD_TEMPLATES_KEPT = 20;
@@ -12,7 +12,7 @@ const isSame = (one: TemplateId, other: TemplateId): boolean =>
 
 /** Pods count by template, so those that never stopped pass to the revision that binds their template again. */
 export function notePodTemplate(state: DeploymentState, workload: WorkloadObservation): void {
-  const accounted = namesake(state.accounted, workload);
+  const accounted = findByName(state.accounted, workload);
   if (workload.templateKey === undefined || !accounted || !sameTemplate(accounted, workload)) return;
   const noted = {
     workloadUid: workload.uid,

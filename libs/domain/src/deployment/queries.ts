@@ -1,7 +1,7 @@
+import type { WorkKind } from '../catalogue/vocabulary.js';
+import { comparablePart, deploymentChecksum } from '../evidence/checksum.js';
 import { splitDeploymentId } from '../identifiers.js';
-import { comparablePart, deploymentChecksum } from '../observations/checksum.js';
 import { blindSpotsOf, resourcesOf } from '../runtime/runtime.js';
-import type { WorkKind } from '../status/vocabulary.js';
 import type { Instant } from '../time.js';
 import { nextWorkDeadline } from '../work/work.js';
 import type { DeploymentState } from './state.js';

@@ -1,20 +1,20 @@
-import type { ResourceObservation, WorkloadObservation } from '../observations/resource.js';
-import { DEFAULT_DEADLINES, type Deadlines } from '../runtime/deadlines.js';
+import { type Deadlines, DEFAULT_DEADLINES } from '../catalogue/deadlines.js';
+import type { ResourceObservation, WorkloadObservation } from '../evidence/resource.js';
+import type { Revision } from '../revisions/revision.js';
+import type { BoundWorkload } from '../revisions/workloads.js';
 import {
   emptyRuntime,
   resourcesOf,
   restoreRuntime,
-  saveRuntime,
   type Runtime,
   type SavedRuntime,
+  saveRuntime,
 } from '../runtime/runtime.js';
 import type { TrackedPod } from '../runtime/tracked-pod.js';
 import type { Status, UnaccountedChange } from '../status/status.js';
 import type { Instant } from '../time.js';
 import type { Work, WorkFailure } from '../work/work.js';
 import type { Effects } from './effects.js';
-import type { BoundWorkload } from './facts.js';
-import type { Revision } from './revision.js';
 
 /** How far the desired revision has come before the runtime speaks for it. */
 export interface Rollout {

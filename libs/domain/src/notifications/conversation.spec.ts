@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
-import { unfoldableStatus } from '../status/transition.js';
+import { unfoldableStatus } from '../freshness/transition.js';
 import { bodyOf } from './bodies.js';
-import { hear, newConversation, speakIfDue } from './conversation.js';
+import { newConversation, noteSignal, takeDueNotices } from './conversation.js';
 import { DEFAULT_INTEREST } from './signal.js';
 import { deploymentSignal } from './signals.js';
 
@@ -18,9 +18,9 @@ function notices(steps, interest = DEFAULT_INTEREST) {
     const [at, revision, phase, health] = step.split(' ');
     const status = { ...base, desiredRevision: Number(revision), phase, health };
     const signal = deploymentSignal({ id: at, at: Number(at), status, previous: null }, interest);
-    return hear(conversation, signal, Number(at), GRACE);
+    return noteSignal(conversation, signal, Number(at), GRACE);
   });
-  return [...sent, ...speakIfDue(conversation, Infinity)];
+  return [...sent, ...takeDueNotices(conversation, Infinity)];
 }
 
 const told = (steps, interest?) =>

@@ -1,7 +1,7 @@
 import type { Instant } from '../time.js';
 import type { Notice, NoticeType, Signal } from './signal.js';
 
-/** What one target knows of one subject, and what it is about to hear. */
+/** What one target knows of one subject, and what it is about to be sent. */
 export interface Conversation {
   told: { id: string; news: string; troubled: boolean } | null;
   pending: { signal: Signal; type: NoticeType; dueAt: Instant } | null;
@@ -13,11 +13,16 @@ export const newConversation = (): Conversation => ({ told: null, pending: null 
  * Moves a conversation on by a new state, seen at `now`, and returns the notices that fall due.
  * A state is told once it has lasted `graceMs`, so one that flaps is not.
  */
-export function hear(conversation: Conversation, signal: Signal, now: Instant, graceMs: number): Notice[] {
+export function noteSignal(
+  conversation: Conversation,
+  signal: Signal,
+  now: Instant,
+  graceMs: number,
+): Notice[] {
   const { pending } = conversation;
   // A failed revision that is replaced can never be lifted, so it was no flap, however soon that came.
   const final = pending?.type === 'deployment.failed' && pending.signal.revision !== signal.revision;
-  const notices = speakIfDue(conversation, final ? Infinity : now);
+  const notices = takeDueNotices(conversation, final ? Infinity : now);
 
   const type = noticeTypeOf(conversation, signal);
   const waiting = conversation.pending;
@@ -28,7 +33,7 @@ export function hear(conversation: Conversation, signal: Signal, now: Instant, g
   return notices;
 }
 
-export function speakIfDue(conversation: Conversation, now: Instant): Notice[] {
+export function takeDueNotices(conversation: Conversation, now: Instant): Notice[] {
   const { pending, told } = conversation;
   if (!pending || pending.dueAt > now) return [];
   const { id, subject, at, data, news, condition } = pending.signal;

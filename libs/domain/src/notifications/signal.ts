@@ -1,7 +1,7 @@
-import type { Health, Phase } from '../status/vocabulary.js';
+import type { Health, Phase } from '../catalogue/vocabulary.js';
 import type { Instant } from '../time.js';
 
-/** What a target wants to hear of. Recovery from anything that it was told is always sent. */
+/** What a target subscribes to. Recovery from anything that it was told is always sent. */
 export interface Interest {
   phases: Phase[];
   health: Health[];

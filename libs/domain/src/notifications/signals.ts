@@ -1,8 +1,8 @@
+import { advise } from '../catalogue/advise.js';
+import type { Health, Phase } from '../catalogue/vocabulary.js';
+import type { Staleness } from '../freshness/freshness.js';
 import { splitDeploymentId } from '../identifiers.js';
-import { advise } from '../messages/advise.js';
-import type { Silence } from '../status/freshness.js';
 import type { Status } from '../status/status.js';
-import type { Health, Phase } from '../status/vocabulary.js';
 import type { Instant } from '../time.js';
 import type { Interest, NoticeType, Signal } from './signal.js';
 
@@ -63,7 +63,7 @@ function troubleOf({ phase, health, observed }: Status, interest: Interest): Not
   return byPhase ?? (unhealthy ? 'deployment.unhealthy' : null);
 }
 
-export function silenceSignal(cluster: string, { reason, since }: Silence): Signal {
+export function silenceSignal(cluster: string, { reason, since }: Staleness): Signal {
   const { message, nextAction } = advise({ phase: 'UNKNOWN', stage: 'OBSERVATION', reason });
   const data = { cluster, reason, message, nextAction };
   const id = `${cluster}-silent-${since}`;

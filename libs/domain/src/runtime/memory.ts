@@ -1,5 +1,5 @@
-import type { Reason } from '../messages/reasons.js';
-import type { Stage } from '../status/vocabulary.js';
+import type { Reason } from '../catalogue/reasons.js';
+import type { Stage } from '../catalogue/vocabulary.js';
 import type { Instant } from '../time.js';
 import type { ThrownOut } from './thrown-out.js';
 
@@ -15,7 +15,7 @@ export interface Obstacle {
   /** It fails the revision now, whatever the time. */
   fatal?: boolean;
   /** A pod that was ready no longer is. */
-  lapse?: boolean;
+  lostReadiness?: boolean;
   rawText?: string | null;
   pod?: { uid: string; eventId: string };
 }

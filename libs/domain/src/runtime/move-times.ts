@@ -20,7 +20,7 @@ export function moveRuntimeTimes(runtime: Runtime, byMs: number): void {
   for (const before of [...runtime.pods.values()]) {
     const tracked = move(before, 'since', 'restartedAt', 'flappingSince', 'returnedAt');
     if (tracked.cause) tracked.cause = move(tracked.cause, 'since');
-    if (tracked.beforeLapse) tracked.beforeLapse = move(tracked.beforeLapse, 'since');
+    if (tracked.beforeUnready) tracked.beforeUnready = move(tracked.beforeUnready, 'since');
     runtime.pods.set(tracked);
   }
 }

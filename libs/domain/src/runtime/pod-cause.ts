@@ -1,7 +1,7 @@
-import type { Reason } from '../messages/reasons.js';
-import type { Stage } from '../status/vocabulary.js';
-import type { Note } from '../observations/note.js';
-import type { ContainerObservation, Exit, PodObservation } from '../observations/pod.js';
+import type { Reason } from '../catalogue/reasons.js';
+import type { Stage } from '../catalogue/vocabulary.js';
+import type { Note } from '../evidence/note.js';
+import type { ContainerObservation, Exit, PodObservation } from '../evidence/pod.js';
 
 /** Each with its stage. Within a stage, a later one is more specific or lies further along the way. */
 export const POD_REASONS = {

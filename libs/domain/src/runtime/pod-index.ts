@@ -1,4 +1,4 @@
-import { addChecksums, checksumOf, subtractChecksum } from '../observations/checksum.js';
+import { addChecksums, checksumOf, subtractChecksum } from '../evidence/checksum.js';
 import type { Instant } from '../time.js';
 import { isFinished } from './pod-cause.js';
 import type { TrackedPod } from './tracked-pod.js';

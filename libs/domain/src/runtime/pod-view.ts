@@ -1,7 +1,7 @@
-import type { Reason } from '../messages/reasons.js';
-import type { ContainerObservation, PodObservation } from '../observations/pod.js';
+import type { Reason } from '../catalogue/reasons.js';
+import type { PodPhase } from '../catalogue/vocabulary.js';
+import type { ContainerObservation, PodObservation } from '../evidence/pod.js';
 import type { ContainerDetail, PodView } from '../status/status.js';
-import type { PodPhase } from '../status/vocabulary.js';
 import { isFinished, restartsOf } from './pod-cause.js';
 import { describePod } from './raw-text.js';
 import type { TrackedPod } from './tracked-pod.js';

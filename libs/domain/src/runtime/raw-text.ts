@@ -1,5 +1,5 @@
-import type { Note } from '../observations/note.js';
-import type { PodObservation } from '../observations/pod.js';
+import type { Note } from '../evidence/note.js';
+import type { PodObservation } from '../evidence/pod.js';
 import { causeOf } from './pod-cause.js';
 
 /** Kubernetes' own account of one object, for operators. */

@@ -1,13 +1,13 @@
-import type { PodObservation } from '../observations/pod.js';
-import type { BlindSpot } from '../observations/report.js';
-import type { ResourceObservation } from '../observations/resource.js';
+import type { PodObservation } from '../evidence/pod.js';
+import type { BlindSpot } from '../evidence/report.js';
+import type { ResourceObservation } from '../evidence/resource.js';
 import type { Instant } from '../time.js';
 import { newMemory, type RevisionMemory } from './memory.js';
 import { PodIndex, type SettledPods } from './pod-index.js';
 import type { Sighting } from './sighting.js';
 import { withThrownOut } from './thrown-out.js';
-import { isStranded, trackPod, type TrackedPod } from './tracked-pod.js';
-import { trackResource, type TrackedResource } from './tracked-resource.js';
+import { isStranded, type TrackedPod, trackPod } from './tracked-pod.js';
+import { type TrackedResource, trackResource } from './tracked-resource.js';
 
 export interface SavedRuntime {
   /** Sorted by UID, so that their order is the same however they were stored. */

@@ -1,4 +1,4 @@
-import type { PodObservation } from '../observations/pod.js';
+import type { PodObservation } from '../evidence/pod.js';
 import { type Instant, SECOND_MS } from '../time.js';
 import { causeOf, isExitReason, type PodReason, restartsOf, specificity } from './pod-cause.js';
 import { dateOf, type Sighting } from './sighting.js';
@@ -20,25 +20,28 @@ export interface TrackedPod {
   restartsAtSwap?: number;
   wasReady: boolean;
   /** It has been ready, and then not. */
-  relapsed: boolean;
+  lostReadinessOnce: boolean;
   /** When it first lost its readiness for a second time. */
   flappingSince?: Instant;
   /** When it came back with its node. */
   returnedAt?: Instant;
   /** What to go back to, should its loss of readiness turn out to be a blip. */
-  beforeLapse?: { since: Instant; relapsed: boolean };
+  beforeUnready?: { since: Instant; lostReadinessOnce: boolean };
 }
 
 /** The kubelet writes a new pod's first `Ready: False` within this time of taking it on. */
 const FIRST_STATUS_MS = 2 * SECOND_MS;
 
-/** A kubelet that restarts marks each of its pods unready for an instant. That is no lapse of the app's. */
+/** A kubelet that restarts marks each of its pods unready for an instant. That is not the app's fault. */
 export const BLIP_MS = SECOND_MS;
 
 /** A kubelet that comes back first repeats what it last knew, and within this time starts its probes anew. */
 const RETURN_MS = 10 * SECOND_MS;
 
-type ReadinessMemory = Pick<TrackedPod, 'since' | 'wasReady' | 'relapsed' | 'returnedAt' | 'beforeLapse'>;
+type ReadinessMemory = Pick<
+  TrackedPod,
+  'since' | 'wasReady' | 'lostReadinessOnce' | 'returnedAt' | 'beforeUnready'
+>;
 
 export function trackPod(
   before: TrackedPod | undefined,
@@ -51,7 +54,8 @@ export function trackPod(
   const tracked: TrackedPod = { pod, eventId: sighting.eventId, step, ...memory };
   if (before && before.step !== step) tracked.since = since;
   if (restartsOf(pod) > 0) tracked.restartedAt = restartedAt(before, pod, sighting);
-  const flappingSince = before?.flappingSince ?? (before && lapsesAgain(before, pod) ? since : undefined);
+  const flappingSince =
+    before?.flappingSince ?? (before && losesReadinessAgain(before, pod) ? since : undefined);
   if (flappingSince !== undefined) tracked.flappingSince = flappingSince;
   const restartsAtSwap =
     before && hasNewImage(before.pod, pod) ? restartsOf(before.pod) : before?.restartsAtSwap;
@@ -61,8 +65,8 @@ export function trackPod(
   return tracked;
 }
 
-const lapsesAgain = (before: TrackedPod, pod: PodObservation): boolean =>
-  before.relapsed && before.pod.ready && !pod.ready && !causeOf(pod) && !pod.nodeLost;
+const losesReadinessAgain = (before: TrackedPod, pod: PodObservation): boolean =>
+  before.lostReadinessOnce && before.pod.ready && !pod.ready && !causeOf(pod) && !pod.nodeLost;
 
 const hasNewImage = (before: PodObservation, pod: PodObservation): boolean =>
   before.phase === 'Running' &&
@@ -84,8 +88,8 @@ function isMeantRestart(tracked: TrackedPod): boolean {
 export const isStranded = (pod: PodObservation): boolean => pod.nodeLost === true && !pod.ready;
 
 function firstReadiness(pod: PodObservation, since: Instant): ReadinessMemory {
-  const relapsed = !pod.ready && lostReadiness(pod);
-  return { since, wasReady: pod.ready || relapsed, relapsed };
+  const lostReadinessOnce = !pod.ready && lostReadiness(pod);
+  return { since, wasReady: pod.ready || lostReadinessOnce, lostReadinessOnce };
 }
 
 function followReadiness(
@@ -94,23 +98,38 @@ function followReadiness(
   since: Instant,
   seenAt: Instant,
 ): ReadinessMemory {
-  const { wasReady, relapsed, beforeLapse } = before;
+  const { wasReady, lostReadinessOnce, beforeUnready } = before;
   // A pod that comes back with its node starts afresh: it was not the app that stopped being ready.
-  if (isStranded(before.pod)) return { since, wasReady: pod.ready, relapsed: false, returnedAt: seenAt };
+  if (isStranded(before.pod))
+    return { since, wasReady: pod.ready, lostReadinessOnce: false, returnedAt: seenAt };
   const { returnedAt } = before;
   if (returnedAt !== undefined && seenAt - returnedAt < RETURN_MS) {
     const changed = readinessChanged(before.pod, pod);
-    return { since: changed ? since : before.since, wasReady: pod.ready, relapsed: false, returnedAt };
+    return {
+      since: changed ? since : before.since,
+      wasReady: pod.ready,
+      lostReadinessOnce: false,
+      returnedAt,
+    };
   }
   if (!readinessChanged(before.pod, pod))
-    return { since: before.since, wasReady, relapsed, ...(beforeLapse && { beforeLapse }) };
+    return { since: before.since, wasReady, lostReadinessOnce, ...(beforeUnready && { beforeUnready }) };
   const restarted = restartsOf(before.pod) !== restartsOf(pod);
   if (before.pod.ready && !pod.ready && !restarted) {
-    return { since, wasReady, relapsed: true, beforeLapse: { since: before.since, relapsed } };
+    return {
+      since,
+      wasReady,
+      lostReadinessOnce: true,
+      beforeUnready: { since: before.since, lostReadinessOnce },
+    };
   }
-  if (pod.ready && beforeLapse && !restarted && since - before.since < BLIP_MS)
-    return { wasReady, ...beforeLapse };
-  return { since, wasReady: wasReady || pod.ready, relapsed: wasReady && !(before.pod.ready && pod.ready) };
+  if (pod.ready && beforeUnready && !restarted && since - before.since < BLIP_MS)
+    return { wasReady, ...beforeUnready };
+  return {
+    since,
+    wasReady: wasReady || pod.ready,
+    lostReadinessOnce: wasReady && !(before.pod.ready && pod.ready),
+  };
 }
 
 function restartedAt(before: TrackedPod | undefined, pod: PodObservation, sighting: Sighting): Instant {

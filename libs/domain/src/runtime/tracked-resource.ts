@@ -1,5 +1,5 @@
-import type { Note } from '../observations/note.js';
-import type { ResourceObservation, RunResult, WorkloadObservation } from '../observations/resource.js';
+import type { Note } from '../evidence/note.js';
+import type { ResourceObservation, RunResult, WorkloadObservation } from '../evidence/resource.js';
 import type { Instant } from '../time.js';
 import { dateOf, type Sighting } from './sighting.js';
 

@@ -1,4 +1,4 @@
-import { type Health, HEALTHS, type Phase, PHASES } from './vocabulary.js';
+import { type Health, HEALTHS, type Phase, PHASES } from '../catalogue/vocabulary.js';
 
 /** How many deployments of one group share a phase and a health. It may be negative, to correct another. */
 export interface Tally {

@@ -1,7 +1,7 @@
-import type { Advice } from '../messages/advise.js';
-import type { Reason } from '../messages/reasons.js';
+import type { Advice } from '../catalogue/advise.js';
+import type { Reason } from '../catalogue/reasons.js';
+import type { Health, Phase, PodPhase, Stage } from '../catalogue/vocabulary.js';
 import type { Instant } from '../time.js';
-import type { Health, Phase, PodPhase, Stage } from './vocabulary.js';
 
 /** One of Kubernetes' own words, and how many pods show it. */
 export interface Condition {

@@ -1,5 +1,5 @@
+import type { Owner, WorkKind } from '../catalogue/vocabulary.js';
 import type { Fact } from '../events/envelope.js';
-import type { Owner, WorkKind } from '../status/vocabulary.js';
 import type { Instant } from '../time.js';
 
 /** Names one piece of work. A deployment has at most one open build or apply, and one open task of each name. */

@@ -1,5 +1,5 @@
-import type { Deadlines } from '../runtime/deadlines.js';
-import type { WorkKind } from '../status/vocabulary.js';
+import type { Deadlines } from '../catalogue/deadlines.js';
+import type { WorkKind } from '../catalogue/vocabulary.js';
 import type { CancelCause, WorkFact, WorkQueued, WorkRef } from './facts.js';
 import { refOf, type Work } from './work.js';
 

@@ -1,4 +1,4 @@
-import type { Owner, Stage, WorkKind } from '../status/vocabulary.js';
+import type { Owner, Stage, WorkKind } from '../catalogue/vocabulary.js';
 import type { Instant } from '../time.js';
 import type { AbandonCause, EvidenceRefused, Outcome, WorkLimits, WorkRef } from './facts.js';
 

@@ -1,59 +1,59 @@
 import type { ClusterFact, ProjectorStalled, ViewConfirmed } from '#domain/cluster/facts';
 import {
-  type ClusterStanding,
-  confirmStanding,
-  emptyStanding,
-  evolveStanding,
+  emptyProjectedCluster,
+  evolveProjectedCluster,
   type Gap,
+  noteConfirmation,
   noteReportEpoch,
-} from '#domain/cluster/standing';
+  type ProjectedCluster,
+} from '#domain/cluster/projected-cluster';
 import type { RecordedEvent } from '#domain/events/envelope';
-import { addChecksums } from '#domain/observations/checksum';
+import { addChecksums } from '#domain/evidence/checksum';
 import { type Changes, cutGapsBack } from './rows.js';
-import { standingRow } from './saved-rows.js';
+import { clusterRow } from './saved-rows.js';
 
 /** The clusters during one batch. */
 export class ClusterDrafts {
-  private readonly touched = new Set<ClusterStanding>();
+  private readonly touched = new Set<ProjectedCluster>();
 
   constructor(
-    private readonly standings: Map<string, ClusterStanding>,
+    private readonly projectedClusters: Map<string, ProjectedCluster>,
     private readonly changes: Changes,
   ) {}
 
   foldClusterEvent(name: string, event: RecordedEvent): void {
-    const standing = this.standings.get(name) ?? emptyStanding(name);
-    this.standings.set(name, standing);
-    this.touched.add(standing);
-    const gap = evolveStanding(standing, event as RecordedEvent<ClusterFact>);
+    const projected = this.projectedClusters.get(name) ?? emptyProjectedCluster(name);
+    this.projectedClusters.set(name, projected);
+    this.touched.add(projected);
+    const gap = evolveProjectedCluster(projected, event as RecordedEvent<ClusterFact>);
     if (gap) this.addGap(gap);
     if (event.type === 'ClockSetBack') cutGapsBack(this.changes, name, event.recordedAt);
   }
 
   foldConfirmation(name: string, event: RecordedEvent): void {
-    const standing = this.standings.get(name);
-    if (!standing || event.type !== 'ViewConfirmed') return;
-    confirmStanding(standing, event as RecordedEvent<ViewConfirmed>);
-    this.touched.add(standing);
+    const projected = this.projectedClusters.get(name);
+    if (!projected || event.type !== 'ViewConfirmed') return;
+    noteConfirmation(projected, event as RecordedEvent<ViewConfirmed>);
+    this.touched.add(projected);
   }
 
   foldDeploymentEvent(cluster: string, event: RecordedEvent, folded: boolean): void {
     const epoch = (event.data as { epoch?: number } | null)?.epoch;
-    const standing = this.standings.get(cluster);
-    if (epoch === undefined || !standing) return;
-    if (noteReportEpoch(standing, epoch, event.recordedAt)) this.touched.add(standing);
+    const projected = this.projectedClusters.get(cluster);
+    if (epoch === undefined || !projected) return;
+    if (noteReportEpoch(projected, epoch, event.recordedAt)) this.touched.add(projected);
     // Where this release cannot fold the stream either, a snapshot would only be skipped again.
     if (folded && event.type === 'ReportSkipped') {
-      standing.skippedEpoch = epoch;
-      this.touched.add(standing);
+      projected.skippedEpoch = epoch;
+      this.touched.add(projected);
     }
   }
 
   addToChecksum(cluster: string, change: number): void {
-    const standing = this.standings.get(cluster);
-    if (!standing || change === 0) return;
-    standing.checksum = addChecksums(standing.checksum, change);
-    this.touched.add(standing);
+    const projected = this.projectedClusters.get(cluster);
+    if (!projected || change === 0) return;
+    projected.checksum = addChecksums(projected.checksum, change);
+    this.touched.add(projected);
   }
 
   foldSystemEvent(event: RecordedEvent): void {
@@ -66,7 +66,7 @@ export class ClusterDrafts {
   }
 
   finish(): void {
-    for (const standing of this.touched) this.changes.upserted.clusters.push(standingRow(standing));
+    for (const projected of this.touched) this.changes.upserted.clusters.push(clusterRow(projected));
   }
 
   private addGap({ cluster, from, to, reason, eventId }: Gap): void {

@@ -9,13 +9,13 @@ import {
 } from '#domain/deployment/queries';
 import { type DeploymentState, saveDeployment } from '#domain/deployment/state';
 import type { RecordedEvent } from '#domain/events/envelope';
+import { subtractChecksum } from '#domain/evidence/checksum';
+import { isTransition, leaseExpiryBefore, unfoldableStatus } from '#domain/freshness/transition';
 import { splitDeploymentId } from '#domain/identifiers';
-import { subtractChecksum } from '#domain/observations/checksum';
 import { viewPod } from '#domain/runtime/pod-view';
 import { blindSpotsOf } from '#domain/runtime/runtime';
 import { RULES_VERSION } from '#domain/status/rules-version';
 import type { Status } from '#domain/status/status';
-import { isTransition, lapseBefore, unfoldableStatus } from '#domain/status/transition';
 import type { Instant } from '#domain/time';
 import type { ClusterDrafts } from './cluster-drafts.js';
 import { type Cause, type Changes, cutHistoryBack, type Row } from './rows.js';
@@ -23,8 +23,8 @@ import type { ProjectedDeployment, StateDocument } from './saved-rows.js';
 import type { Counted, Tallies } from './tallies.js';
 
 const MAX_CAUSING_EVENTS = 20;
-/** Sorts the lapse of a lease before the statuses of the event that revealed it. */
-const LAPSE_STEP = -1;
+/** Sorts the expiry of a lease before the statuses of the event that revealed it. */
+const LEASE_EXPIRY_STEP = -1;
 
 /** One deployment during one batch: it folds events, and remembers which rows they touched. */
 export class DeploymentDraft {
@@ -121,8 +121,8 @@ export class DeploymentDraft {
     for (const uid of pods) this.pods.add(uid);
     for (const number of revisions) this.revisions.add(number);
     if (statuses.length > 0) {
-      const lapse = lapseBefore(this.deployment.status, event.recordedAt);
-      if (lapse) this.record(event, lapse.at, LAPSE_STEP, lapse.status);
+      const expiry = leaseExpiryBefore(this.deployment.status, event.recordedAt);
+      if (expiry) this.record(event, expiry.at, LEASE_EXPIRY_STEP, expiry.status);
     }
     statuses.forEach((status, step) => this.record(event, event.recordedAt, step, status));
     const { status } = this.deployment;
@@ -140,7 +140,7 @@ export class DeploymentDraft {
     const previous = deployment.status;
     const transition = task !== undefined || isTransition(previous, status);
     const cause: Cause =
-      step === LAPSE_STEP
+      step === LEASE_EXPIRY_STEP
         ? { actor: { kind: 'SYSTEM', name: 'clock' }, eventIds: status.operator.provenance }
         : { actor: event.actor, eventIds: deployment.openDecision, task };
     this.serialized = { status, json: JSON.stringify(status) };

@@ -1,8 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
+import { DEFAULT_DEADLINES } from '#domain/catalogue/deadlines';
 import { decideRegistration, decideSnapshotEnd } from '#domain/cluster/decide';
-import { decideReport } from '#domain/deployment/decide-report';
-import { DEFAULT_DEADLINES } from '#domain/runtime/deadlines';
-import { vantageOf } from '#domain/status/freshness';
+import { decideReport } from '#domain/deployment/decide/report';
+import { freshnessOf } from '#domain/freshness/freshness';
 import { MemoryLog } from '#events/memory/memory-log';
 import { badRolloutReport, crashLoopReport, healthyReport } from '../../../../test/support/observations.js';
 import { ClusterCommands } from '../write/cluster-commands.js';
@@ -48,7 +48,7 @@ function world() {
 async function project(log, batchSize = Infinity) {
   const unfoldable = [];
   const folder = new Folder({
-    standings: new Map(),
+    projectedClusters: new Map(),
     load: async () => new Map(),
     onUnfoldable: ({ type }) => unfoldable.push(type),
   });
@@ -57,13 +57,13 @@ async function project(log, batchSize = Infinity) {
   for (let start = 0; start < events.length; start += batchSize) {
     history.push(...(await folder.fold(events.slice(start, start + batchSize))).inserted.status_history);
   }
-  const horizon = {
+  const ages = {
     now: Date.now(),
     staleAfterMs: HOUR_MS,
     projectedThrough: Date.now(),
-    clusters: folder.standings,
+    clusters: folder.projectedClusters,
   };
-  return { history, unfoldable, fresh: vantageOf(horizon, 'prod').clusterSilence === null };
+  return { history, unfoldable, fresh: freshnessOf(ages, 'prod').clusterStaleness === null };
 }
 
 describe('the projection', () => {

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { ClusterStanding } from '#domain/cluster/standing';
+import type { ProjectedCluster } from '#domain/cluster/projected-cluster';
 import { emptyDeployment } from '#domain/deployment/state';
 import type { RecordedEvent } from '#domain/events/envelope';
 import { parseStream } from '#domain/events/streams';
@@ -11,7 +11,7 @@ import type { ProjectedDeployment } from './saved-rows.js';
 import { Tallies } from './tallies.js';
 
 export interface FolderSources {
-  standings: Map<string, ClusterStanding>;
+  projectedClusters: Map<string, ProjectedCluster>;
   /** Must see the rows of every batch but the last one folded. */
   load(ids: string[]): Promise<Map<string, ProjectedDeployment>>;
   onUnfoldable(event: RecordedEvent, error: Error): void;
@@ -28,14 +28,14 @@ export class Folder {
 
   constructor(private readonly sources: FolderSources) {}
 
-  get standings(): ReadonlyMap<string, ClusterStanding> {
-    return this.sources.standings;
+  get projectedClusters(): ReadonlyMap<string, ProjectedCluster> {
+    return this.sources.projectedClusters;
   }
 
   async fold(events: RecordedEvent[]): Promise<Changes> {
     const changes = noChanges();
     const drafts = await this.openDrafts(events, changes);
-    const clusters = new ClusterDrafts(this.sources.standings, changes);
+    const clusters = new ClusterDrafts(this.sources.projectedClusters, changes);
 
     for (const event of events) {
       const draft = drafts.get(event.stream);

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { ClusterStanding } from '#domain/cluster/standing';
+import type { ProjectedCluster } from '#domain/cluster/projected-cluster';
 import type { Position, RecordedEvent } from '#domain/events/envelope';
 import { parseStream } from '#domain/events/streams';
 import { RULES_VERSION } from '#domain/status/rules-version';
@@ -56,16 +56,19 @@ export class Projection {
 
   static async open(options: ProjectionOptions): Promise<Projection> {
     const { target, onUnfoldable = () => undefined } = options;
-    const standings = await target.standings();
-    return new Projection(options, new Folder({ standings, onUnfoldable, load: (ids) => target.load(ids) }));
+    const projectedClusters = await target.projectedClusters();
+    return new Projection(
+      options,
+      new Folder({ projectedClusters, onUnfoldable, load: (ids) => target.load(ids) }),
+    );
   }
 
   get checkpoint(): Checkpoint {
     return this.committed;
   }
 
-  get standings(): ReadonlyMap<string, ClusterStanding> {
-    return this.folder.standings;
+  get projectedClusters(): ReadonlyMap<string, ProjectedCluster> {
+    return this.folder.projectedClusters;
   }
 
   /** Throws if another projector has taken over since the last commit. */

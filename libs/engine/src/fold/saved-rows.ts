@@ -1,6 +1,6 @@
-import { type ClusterStanding, emptyStanding } from '#domain/cluster/standing';
-import type { Revision } from '#domain/deployment/revision';
+import { emptyProjectedCluster, type ProjectedCluster } from '#domain/cluster/projected-cluster';
 import { type DeploymentState, restoreDeployment, type SavedDeployment } from '#domain/deployment/state';
+import type { Revision } from '#domain/revisions/revision';
 import type { TrackedPod } from '#domain/runtime/tracked-pod';
 import type { Status } from '#domain/status/status';
 import type { Row } from './rows.js';
@@ -38,12 +38,12 @@ export function parseState(row: StateRow): ProjectedDeployment {
   return { ...document, status, state: saved && restoreDeployment({ saved, status, pods, revisions }) };
 }
 
-export function standingRow({ confirmedAt, ...standing }: ClusterStanding): Row<'clusters'> {
-  return { name: standing.name, confirmed_at: confirmedAt, standing: JSON.stringify(standing) };
+export function clusterRow({ confirmedAt, ...projected }: ProjectedCluster): Row<'clusters'> {
+  return { name: projected.name, confirmed_at: confirmedAt, standing: JSON.stringify(projected) };
 }
 
-export function parseStanding(row: Row<'clusters'>): [string, ClusterStanding] {
+export function parseCluster(row: Row<'clusters'>): [string, ProjectedCluster] {
   // Until they are rebuilt after an upgrade, rows lack the fields that are new.
-  const stored = JSON.parse(row.standing) as Partial<ClusterStanding>;
-  return [row.name, { ...emptyStanding(row.name), ...stored, confirmedAt: row.confirmed_at }];
+  const stored = JSON.parse(row.standing) as Partial<ProjectedCluster>;
+  return [row.name, { ...emptyProjectedCluster(row.name), ...stored, confirmedAt: row.confirmed_at }];
 }

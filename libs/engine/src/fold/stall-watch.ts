@@ -1,5 +1,5 @@
 import type { ProjectorStalled } from '#domain/cluster/facts';
-import { staleAtOf } from '#domain/cluster/standing';
+import { staleAtOf } from '#domain/cluster/projected-cluster';
 import type { Instant } from '#domain/time';
 import type { Engine } from '../engine.js';
 import type { Projection } from './projection.js';
@@ -34,10 +34,10 @@ export class StallWatch {
     if (projectedThrough === 0 || awayMs <= staleAfterMs / 2) return null;
     const from = projectedThrough + staleAfterMs;
     const clusters: Record<string, Instant> = {};
-    for (const standing of this.projection.standings.values()) {
-      const staleAt = staleAtOf(standing, staleAfterMs);
-      if (standing.agent && staleAt > projectedThrough && staleAt < Math.min(from, now)) {
-        clusters[standing.name] = staleAt;
+    for (const projected of this.projection.projectedClusters.values()) {
+      const staleAt = staleAtOf(projected, staleAfterMs);
+      if (projected.agent && staleAt > projectedThrough && staleAt < Math.min(from, now)) {
+        clusters[projected.name] = staleAt;
       }
     }
     return { from, clusters };

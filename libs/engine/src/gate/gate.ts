@@ -1,4 +1,4 @@
-import type { Phase } from '#domain/status/vocabulary';
+import type { Phase } from '#domain/catalogue/vocabulary';
 import type { Instant } from '#domain/time';
 import type { GatedStatus, Reading, RevisionFacts } from './reading.js';
 import { concerns, describeSelector, matches, type Selector, selectsByContent } from './selector.js';

@@ -1,5 +1,5 @@
-import type { RevisionOutcome } from '#domain/deployment/revision';
-import type { Freshness, Phase, Stage } from '#domain/status/vocabulary';
+import type { Freshness, Phase, Stage } from '#domain/catalogue/vocabulary';
+import type { RevisionOutcome } from '#domain/revisions/revision';
 
 /** What a gate needs of a status, as the API's JSON has it. */
 export interface GatedStatus {

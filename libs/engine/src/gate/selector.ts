@@ -1,5 +1,5 @@
-import { imageMatches, sameRepository } from '#domain/deployment/images';
 import { CandorError } from '#domain/errors';
+import { imageMatches, sameRepository } from '#domain/revisions/images';
 import type { RevisionFacts } from './reading.js';
 
 /** Which revision to wait for. With none of these, it is the one that is wanted when the wait begins. */

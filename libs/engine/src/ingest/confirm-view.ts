@@ -1,9 +1,9 @@
 import { decideContactLost, decideDecline } from '#domain/cluster/decide';
 import type { SnapshotCause } from '#domain/cluster/facts';
+import { needsSnapshot } from '#domain/cluster/projected-cluster';
 import { holdsReports, receiptThrough } from '#domain/cluster/receipts';
-import { needsSnapshot } from '#domain/cluster/standing';
-import { MAX_DETAIL_CHARS } from '#domain/observations/limits';
-import type { Horizon } from '#domain/status/freshness';
+import { MAX_DETAIL_CHARS } from '#domain/evidence/limits';
+import type { SourceAges } from '#domain/freshness/freshness';
 import { printable } from '#domain/text/printable';
 import { redact } from '#domain/text/redact';
 import type { Instant } from '#domain/time';
@@ -28,7 +28,7 @@ export async function confirmView(
 ): Promise<AgentReceipt> {
   const { clock, clusters } = engine;
   const { cluster, epoch, sequence } = input;
-  const { cause, horizon } = await check(engine, input, origin);
+  const { cause, ages } = await check(engine, input, origin);
   const viewAt = boundedViewAt(input.viewAt, clock.now());
   if (cause || viewAt === null) {
     await clusters.decide(cluster, origin, (state) => decideDecline(state, epoch, cause));
@@ -39,8 +39,8 @@ export async function confirmView(
     { epoch, sequence, viewAt },
     { ...origin, occurredAt: viewAt },
   );
-  const standing = horizon.clusters.get(cluster);
-  const resync = standing !== undefined && needsSnapshot(standing, epoch);
+  const projected = ages.clusters.get(cluster);
+  const resync = projected !== undefined && needsSnapshot(projected, epoch);
   return { cursor, appended, serverTime: clock.now(), resync };
 }
 
@@ -48,23 +48,22 @@ async function check(
   engine: Engine,
   { cluster, epoch, sequence, checksum }: Confirmation,
   origin: Origin,
-): Promise<{ cause: SnapshotCause | null; horizon: Horizon }> {
+): Promise<{ cause: SnapshotCause | null; ages: SourceAges }> {
   const last = await engine.receipts.last(cluster);
   const stored = holdsReports(last?.data ?? null, epoch, sequence);
   const missing = stored ? null : 'REPORTS_MISSING';
   // A confirmation that was held up on its way speaks of an earlier view than the log's.
   const overtaken =
     last !== null && (last.data.epoch > epoch || holdsReports(last.data, epoch, sequence + 1));
-  if (checksum == null || overtaken) return { cause: missing, horizon: await engine.horizon(cluster) };
+  if (checksum == null || overtaken) return { cause: missing, ages: await engine.readAges(cluster) };
 
   const position = (stored ? last?.position : await engine.log.head()) ?? '';
-  const { comparison, horizon } = await compareView(engine, { cluster, checksum, position });
-  if (comparison !== 'SAME')
-    return { cause: comparison === 'DIFFERENT' ? 'VIEW_DIVERGED' : missing, horizon };
-  if (!stored && horizon.clusters.get(cluster)?.epoch === epoch) {
+  const { comparison, ages } = await compareView(engine, { cluster, checksum, position });
+  if (comparison !== 'SAME') return { cause: comparison === 'DIFFERENT' ? 'VIEW_DIVERGED' : missing, ages };
+  if (!stored && ages.clusters.get(cluster)?.epoch === epoch) {
     await engine.receipts.decide(cluster, origin, (latest) => receiptThrough(latest, epoch, sequence));
   }
-  return { cause: null, horizon };
+  return { cause: null, ages };
 }
 
 export async function reportContactLost(

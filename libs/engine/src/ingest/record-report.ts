@@ -6,7 +6,7 @@ import {
   decideReport,
   decideSkip,
   type ReportContext,
-} from '#domain/deployment/decide-report';
+} from '#domain/deployment/decide/report';
 import { deploymentStream } from '#domain/events/streams';
 import type { Instant } from '#domain/time';
 import type { Engine } from '../engine.js';

@@ -1,4 +1,4 @@
-import type { Coverage, DeploymentReport, PodReport } from '#domain/observations/report';
+import type { Coverage, DeploymentReport, PodReport } from '#domain/evidence/report';
 import { type Instant, isFuture } from '#domain/time';
 import type { BatchReceipt } from '../write/deployment-commands.js';
 

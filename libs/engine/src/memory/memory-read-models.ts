@@ -1,7 +1,7 @@
-import type { ClusterStanding } from '#domain/cluster/standing';
+import type { ProjectedCluster } from '#domain/cluster/projected-cluster';
 import type { Instant } from '#domain/time';
 import { type Changes, keyColumnsOf, type Row, type Table, TABLE_NAMES } from '../fold/rows.js';
-import { parseStanding, parseState, type ProjectedDeployment } from '../fold/saved-rows.js';
+import { parseCluster, parseState, type ProjectedDeployment } from '../fold/saved-rows.js';
 import type { Checkpoint, Commit, Listed, Projected, ReadModels } from '../read-models.js';
 
 type AnyRow = Record<string, unknown>;
@@ -34,8 +34,8 @@ export class MemoryReadModels implements ReadModels {
     return Promise.resolve(this.committed);
   }
 
-  standings(): Promise<Map<string, ClusterStanding>> {
-    return Promise.resolve(new Map(this.rows('clusters').map(parseStanding)));
+  projectedClusters(): Promise<Map<string, ProjectedCluster>> {
+    return Promise.resolve(new Map(this.rows('clusters').map(parseCluster)));
   }
 
   load(ids: string[]): Promise<Map<string, ProjectedDeployment>> {
@@ -84,7 +84,7 @@ export class MemoryReadModels implements ReadModels {
 
   async projected(cluster?: string | null): Promise<Projected> {
     const { position, projectedThrough, rulesVersion } = this.committed;
-    const clusters = [...(await this.standings())].filter(([name]) => name === (cluster ?? name));
+    const clusters = [...(await this.projectedClusters())].filter(([name]) => name === (cluster ?? name));
     return { position, projectedThrough, rulesVersion, clusters: new Map(clusters) };
   }
 

@@ -1,12 +1,12 @@
-import type { SilenceReason } from '#domain/cluster/facts';
-import type { Gap } from '#domain/cluster/standing';
+import { summaryOf } from '#domain/audit/summary';
+import type { SettingsChanged } from '#domain/audit/system-facts';
+import type { StaleReason } from '#domain/cluster/facts';
+import type { Gap } from '#domain/cluster/projected-cluster';
 import type { RecordedEvent } from '#domain/events/envelope';
 import { parseStream } from '#domain/events/streams';
-import { summaryOf } from '#domain/events/summary';
-import type { SettingsChanged } from '#domain/events/system-facts';
+import { openGaps, pastFreshness } from '#domain/freshness/past';
+import { present, type PresentedStatus } from '#domain/freshness/present';
 import { splitDeploymentId } from '#domain/identifiers';
-import { openGaps, pastVantage } from '#domain/status/past';
-import { present, type PresentedStatus } from '#domain/status/present';
 import type { Status } from '#domain/status/status';
 import { type Instant, notBefore } from '#domain/time';
 import { Folder } from '../fold/folder.js';
@@ -62,7 +62,7 @@ export class Replay {
   private readonly statusesInTime = new Map<string, string>();
   private failure: Error | null = null;
   private readonly folder = new Folder({
-    standings: new Map(),
+    projectedClusters: new Map(),
     load: (ids) => this.models.load(ids),
     onUnfoldable: (_, error) => (this.failure = error),
   });
@@ -102,11 +102,11 @@ export class Replay {
   statuses(at: Instant): PresentedStatus[] {
     // The standings are those of the log's end.
     const now = Math.max(at, this.lastRecordedAt);
-    const horizon = {
+    const ages = {
       now,
       staleAfterMs: this.staleAfterMs,
       projectedThrough: now,
-      clusters: this.folder.standings,
+      clusters: this.folder.projectedClusters,
     };
     return [...this.statusesInTime]
       .sort(([a], [b]) => (a < b ? -1 : 1))
@@ -115,7 +115,7 @@ export class Replay {
         if (status.removed && !this.only.deployment) return [];
         const { cluster } = splitDeploymentId(id);
         const recorded = [cluster, ''].flatMap((name) => this.models.rows('gaps', name)).map(gapOf);
-        return [present(status, pastVantage([...recorded, ...openGaps(horizon, cluster)], at))];
+        return [present(status, pastFreshness([...recorded, ...openGaps(ages, cluster)], at))];
       });
   }
 
@@ -145,7 +145,7 @@ function gapOf({ cluster, from_at, to_at, reason, event_id }: Row<'gaps'>): Gap 
     cluster: cluster || null,
     from: from_at,
     to: to_at,
-    reason: reason as SilenceReason,
+    reason: reason as StaleReason,
     eventId: event_id,
   };
 }

@@ -1,4 +1,4 @@
-import { decideSweep } from '#domain/deployment/decide-sweep';
+import { decideSweep } from '#domain/deployment/decide/sweep';
 import { splitDeploymentId } from '#domain/identifiers';
 import type { WorkersAlive } from '#domain/work/queue';
 import { CLOCK_ORIGIN } from '../clock.js';
@@ -13,10 +13,10 @@ export async function sweepEach(
   aliveFor: (deploymentId: string) => WorkersAlive,
 ): Promise<void> {
   // Read before the states, so that each state holds all the evidence that its cluster's confirmation vouches for.
-  const { clusters } = await engine.horizon();
+  const { clusters } = await engine.readAges();
   await engine.deployments.decideEach(ids, SWEEPER, (state, now) => {
-    const standing = clusters.get(splitDeploymentId(state.id).cluster);
-    const confirmedAt = standing && !standing.voided ? standing.confirmedAt : null;
+    const projected = clusters.get(splitDeploymentId(state.id).cluster);
+    const confirmedAt = projected && !projected.voided ? projected.confirmedAt : null;
     return decideSweep(state, { now, confirmedAt, workersAlive: aliveFor(state.id) });
   });
 }

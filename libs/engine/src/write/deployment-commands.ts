@@ -1,4 +1,4 @@
-import { decideClockStep } from '#domain/deployment/clock-step';
+import { decideClockStep } from '#domain/deployment/decide/clock-step';
 import type { DeploymentFact } from '#domain/deployment/facts';
 import type { DeploymentState } from '#domain/deployment/state';
 import type { Position } from '#domain/events/envelope';

@@ -53,7 +53,7 @@ function createClient(url: string): EventStoreDBClient {
 }
 
 /** The client, with a bound on calls in flight, a deadline on each, redirects followed, and outages as `UNAVAILABLE`. */
-export class Connection {
+export class EventStoreConnection {
   readonly client: EventStoreDBClient;
   private inFlight = 0;
   private readonly waiting: PromiseWithResolvers<void>[] = [];

@@ -12,7 +12,7 @@ import { encodeAppend } from '../codec/encode-append.js';
 import type { Append, Appended, EventLog, StreamTail } from '../event-log.js';
 import { settleRefusal } from '../settle-refusal.js';
 import { AppendHints } from './append-hints.js';
-import { Connection, failedWith, ON_LEADER } from './connection.js';
+import { EventStoreConnection, failedWith, ON_LEADER } from './connection.js';
 import { fromRecord, positionOf, toEventData, toLogPosition, toPosition } from './records.js';
 
 const MIN_PAGE_EVENTS = 16;
@@ -25,7 +25,7 @@ export interface EventStoreOptions {
 }
 
 export class EventStoreLog implements EventLog {
-  private readonly connection: Connection;
+  private readonly connection: EventStoreConnection;
   private readonly hints: AppendHints;
   /** None of our events lie after `last` and up to `through`, so other applications' events are passed only once. */
   private quiet: { last: Position | null; through: Position } | undefined;
@@ -36,7 +36,7 @@ export class EventStoreLog implements EventLog {
     timeoutMs?: number,
   ) {
     // A server that was away may come back from a backup, and a new leader may lack the old one's last events.
-    this.connection = new Connection(url, () => (this.quiet = undefined), timeoutMs);
+    this.connection = new EventStoreConnection(url, () => (this.quiet = undefined), timeoutMs);
     this.hints = new AppendHints(this.connection.client, prefix);
   }
 

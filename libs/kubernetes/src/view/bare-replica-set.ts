@@ -1,6 +1,6 @@
-import type { PodObservation } from '#domain/observations/pod';
-import type { WorkloadObservation } from '#domain/observations/resource';
-import { digest } from '../projection/template.js';
+import type { PodObservation } from '#domain/evidence/pod';
+import type { WorkloadObservation } from '#domain/evidence/resource';
+import { digest } from '../extract/template.js';
 
 /** Admission may move an image to a mirror, so only its last segment is compared. */
 const shortName = (image: string): string => image.slice(image.lastIndexOf('/') + 1);

@@ -6,7 +6,7 @@ import {
   type SupportEntry,
   type WarningEntry,
   type WorkloadEntry,
-} from '../projection/entries.js';
+} from '../extract/entries.js';
 import { MultiMap } from './multi-map.js';
 import { claimedName, type Member, Naming } from './naming.js';
 import { Nodes } from './nodes.js';

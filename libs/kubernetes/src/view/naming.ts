@@ -5,7 +5,7 @@ import {
   type ServiceEntry,
   type SupportEntry,
   type WorkloadEntry,
-} from '../projection/entries.js';
+} from '../extract/entries.js';
 import { byUid, MultiMap } from './multi-map.js';
 
 export type Member = WorkloadEntry | ServiceEntry | SupportEntry;

@@ -1,5 +1,5 @@
 import type { Instant } from '#domain/time';
-import type { LeaseEntry, NodeEntry } from '../projection/entries.js';
+import type { LeaseEntry, NodeEntry } from '../extract/entries.js';
 
 /** A kubelet renews its Lease four times in its duration. Three missed renewals come well before Kubernetes acts. */
 const STALE_SHARE_OF_LEASE = 0.75;

@@ -1,8 +1,8 @@
-import type { Readiness } from '#domain/observations/note';
-import type { BlindSpot } from '#domain/observations/report';
-import type { ResourceObservation, SupportObservation } from '#domain/observations/resource';
-import { type Identity, scoped, type WorkloadEntry } from '../projection/entries.js';
-import { defined } from '../projection/fields.js';
+import type { Readiness } from '#domain/evidence/note';
+import type { BlindSpot } from '#domain/evidence/report';
+import type { ResourceObservation, SupportObservation } from '#domain/evidence/resource';
+import { type Identity, scoped, type WorkloadEntry } from '../extract/entries.js';
+import { defined } from '../extract/fields.js';
 import type { Indexes } from './indexes.js';
 import { byUid } from './multi-map.js';
 import type { Member, Membership } from './naming.js';

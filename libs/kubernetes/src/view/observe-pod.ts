@@ -1,14 +1,9 @@
-import type { ContainerObservation, Exit, PodObservation } from '#domain/observations/pod';
+import type { ContainerObservation, Exit, PodObservation } from '#domain/evidence/pod';
 import { isFinished } from '#domain/runtime/pod-cause';
 import { SECOND_MS } from '#domain/time';
-import {
-  ONLY_TEMPLATE,
-  type PodEntry,
-  type WarningEntry,
-  type WorkloadEntry,
-} from '../projection/entries.js';
+import { ONLY_TEMPLATE, type PodEntry, type WarningEntry, type WorkloadEntry } from '../extract/entries.js';
+import { unpackPod } from '../extract/packed-pod.js';
 import { keyInReplicaSet } from './bare-replica-set.js';
-import { unpackPod } from '../projection/packed-pod.js';
 import type { Indexes } from './indexes.js';
 import { byUid } from './multi-map.js';
 import type { Owners } from './owners.js';

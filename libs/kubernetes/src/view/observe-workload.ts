@@ -1,14 +1,14 @@
-import type { Note } from '#domain/observations/note';
+import type { Note } from '#domain/evidence/note';
 import type {
   ReplicasControl,
   RunResult,
   ScheduleControl,
   WorkloadObservation,
-} from '#domain/observations/resource';
-import type { PartEntry, WorkloadEntry } from '../projection/entries.js';
-import { defined, latest } from '../projection/fields.js';
+} from '#domain/evidence/resource';
+import type { PartEntry, WorkloadEntry } from '../extract/entries.js';
+import { defined, latest } from '../extract/fields.js';
+import { unpackPod } from '../extract/packed-pod.js';
 import { keyOfImages } from './bare-replica-set.js';
-import { unpackPod } from '../projection/packed-pod.js';
 import type { Indexes } from './indexes.js';
 import { byUid } from './multi-map.js';
 import { newest } from './observe-pod.js';

@@ -1,5 +1,5 @@
-import { type PartEntry, type PodEntry, scoped, type WorkloadEntry } from '../projection/entries.js';
-import { unpackPod } from '../projection/packed-pod.js';
+import { type PartEntry, type PodEntry, scoped, type WorkloadEntry } from '../extract/entries.js';
+import { unpackPod } from '../extract/packed-pod.js';
 import { MultiMap } from './multi-map.js';
 
 /** Who owns what, by UID. A child may arrive before its owner, and is attributed once that comes. */

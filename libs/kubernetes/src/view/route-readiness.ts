@@ -1,14 +1,14 @@
-import type { Readiness } from '#domain/observations/note';
-import { READY } from '../projection/conventions.js';
+import type { Readiness } from '#domain/evidence/note';
+import { READY } from '../extract/conventions.js';
 import {
   scoped,
   type ServiceEntry,
   type SliceEntry,
   type SupportEntry,
   type WorkloadEntry,
-} from '../projection/entries.js';
-import { cleanDetail } from '../projection/fields.js';
-import { NO_ADDRESS } from '../projection/supports.js';
+} from '../extract/entries.js';
+import { cleanDetail } from '../extract/fields.js';
+import { NO_ADDRESS } from '../extract/supports.js';
 import { type Routes, selects } from './routes.js';
 
 /** The deployment for which a route is judged. */

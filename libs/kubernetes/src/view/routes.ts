@@ -5,7 +5,7 @@ import {
   type SliceEntry,
   type SupportEntry,
   type WorkloadEntry,
-} from '../projection/entries.js';
+} from '../extract/entries.js';
 import { MultiMap } from './multi-map.js';
 
 export const selects = ({ selector }: ServiceEntry, { labels = [] }: WorkloadEntry): boolean =>

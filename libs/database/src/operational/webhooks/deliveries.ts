@@ -3,7 +3,7 @@ import type { Instant } from '#domain/time';
 import type { Sql } from '../../database.js';
 import { allOf, Parameters } from '../../parameters.js';
 
-/** Sounded when a delivery is queued. */
+/** Notified when a delivery is queued. */
 export const DELIVERIES_CHANNEL = 'deliveries';
 
 export type DeliveryState = 'PENDING' | 'DELIVERED' | 'FAILED';

@@ -1,6 +1,6 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
+import type { Health, Phase } from '#domain/catalogue/vocabulary';
 import type { WebhookFormat } from '#domain/notifications/bodies';
-import type { Health, Phase } from '#domain/status/vocabulary';
 import type { Instant } from '#domain/time';
 
 @Entity('webhooks')

@@ -1,0 +1,57 @@
+import type { ClusterFact } from '../cluster/facts.js';
+import type { DeploymentFact } from '../deployment/facts.js';
+import type { RecordedEvent } from '../events/envelope.js';
+import { parseStream } from '../events/streams.js';
+import { formatDuration } from '../time.js';
+import { summarize } from './deployment-summary.js';
+import type { SystemFact } from './system-facts.js';
+
+/** An event that this release cannot read must still show in the audit trail, so its type stands in. */
+export function summaryOf(event: RecordedEvent): string {
+  try {
+    const ofDeployment = parseStream(event.stream).kind === 'deployment';
+    const summary: string | undefined = ofDeployment
+      ? summarize(event as DeploymentFact)
+      : summarizeOther(event as ClusterFact | SystemFact);
+    return summary ?? event.type;
+  } catch {
+    return event.type;
+  }
+}
+
+function summarizeOther({ type, data }: ClusterFact | SystemFact): string | undefined {
+  switch (type) {
+    case 'AgentRegistered':
+      return `Agent ${data.agentVersion} began epoch ${data.epoch}`;
+    case 'SnapshotCompleted':
+      return `Epoch ${data.epoch} completed a snapshot`;
+    case 'SnapshotRequested':
+      return data.cause === 'VIEW_DIVERGED'
+        ? `The log differed from the view of epoch ${data.epoch}, so a snapshot was requested`
+        : `The log may lack reports of epoch ${data.epoch}, so a snapshot was requested`;
+    case 'ClockSetBack':
+      return `The clock was set back by ${formatDuration(data.byMs)}`;
+    case 'ContactLost':
+      return `The agent lost sight of the cluster: ${data.detail}`;
+    case 'ContactRegained':
+      return 'The agent sees the cluster again';
+    case 'GapRecorded':
+      return `The cluster's evidence was stale for ${formatDuration(data.to - data.from)} (${data.reason})`;
+    case 'ClusterRetired':
+      return `The cluster was retired${data.why ? `: ${data.why}` : ''}`;
+    case 'ProjectorStalled':
+      return `The read models were stale for ${formatDuration(data.to - Math.min(data.from, ...Object.values(data.clusters)))}`;
+    case 'TokenCreated':
+      return `Token ${data.name} was created as ${data.roles.join(', ')}`;
+    case 'TokenRevoked':
+      return `Token ${data.name} was revoked`;
+    case 'WebhookCreated':
+      return `Webhook ${data.name} was created for ${data.origin}`;
+    case 'WebhookDeleted':
+      return `Webhook ${data.name} was deleted`;
+    case 'SettingsChanged':
+      return data.changes.length === 0
+        ? 'The settings were first recorded'
+        : `Settings changed: ${data.changes.map(({ name, from, to }) => `${name} from ${from ?? 'none'} to ${to}`).join(', ')}`;
+  }
+}

@@ -1,0 +1,22 @@
+import type { Grant } from '../access/grant.js';
+import type { ProjectorStalled } from '../cluster/facts.js';
+import type { Fact } from '../events/envelope.js';
+
+export type SettingsChanged = Fact<
+  'SettingsChanged',
+  {
+    /** Every setting that can change a status: `staleAfterMs` and the deadlines. */
+    values: Record<string, number>;
+    /** Empty at the first start. */
+    changes: { name: string; from: number | null; to: number }[];
+  }
+>;
+
+/** What the `system` streams hold. */
+export type SystemFact =
+  | ProjectorStalled
+  | SettingsChanged
+  | Fact<'TokenCreated', Grant & { id: string }>
+  | Fact<'TokenRevoked', { id: string; name: string }>
+  | Fact<'WebhookCreated', { id: string; name: string; origin: string }>
+  | Fact<'WebhookDeleted', { id: string; name: string }>;

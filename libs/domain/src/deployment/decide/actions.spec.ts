@@ -1,0 +1,193 @@
+import { describe, expect, it } from '@jest/globals';
+import { DeploymentStory, refusalOf } from '../../../../../test/support/deployment-story.js';
+import {
+  badRolloutReport,
+  crashLoopReport,
+  healthyReport,
+} from '../../../../../test/support/observations.js';
+import { DEFAULT_DEADLINES } from '../../catalogue/deadlines.js';
+import { applyTarget } from '../queries.js';
+import {
+  decideCancel,
+  decideRepairSuspension,
+  decideRetirement,
+  decideRetry,
+  decideRollback,
+} from './actions.js';
+
+const retry = (story, action = {}) => story.decide((state, alive) => decideRetry(state, action, alive));
+const cancel = (story, action = {}) => story.decide((state) => decideCancel(state, action));
+const retire = (story, action = {}) => story.decide((state) => decideRetirement(state, action));
+const suspend = (story, action = {}) => story.decide((state) => decideRepairSuspension(state, action, true));
+const rollBack = (story, action = {}) =>
+  story.decide((state, alive) => decideRollback(state, { deadlines: DEFAULT_DEADLINES, ...action }, alive));
+
+/** Builds and applies the next revision. The cluster has yet to show it. */
+function release(story, version, intent = {}) {
+  story.intend({
+    work: ['BUILD', 'APPLY'],
+    manifestsHash: `hash-${version}`,
+    source: `v${version}`,
+    ...intent,
+  });
+  story.finish(story.claim('BUILD'), 'SUCCEEDED', { artifact: `registry.example/web:${version}` });
+  story.finish(story.claim('APPLY'));
+  return story;
+}
+
+const marked = (version, declaredRevision = version) => ({ version, workload: { declaredRevision } });
+const applied = (intent = {}) => release(new DeploymentStory(), 1, intent).runs(marked(1));
+
+function then(story, act) {
+  act(story);
+  return story;
+}
+
+const STANDINGS = {
+  unknown: () => new DeploymentStory(),
+  queued: () => then(DeploymentStory.running(), (story) => story.intend({ work: ['BUILD'] })),
+  failed: () => STANDINGS.queued().wait(120),
+  cancelled: () => then(STANDINGS.queued(), cancel),
+  running: () => applied(),
+  discovered: () => DeploymentStory.running().observe(healthyReport({ version: 2 })),
+  retired: () => then(STANDINGS.failed(), retire),
+};
+const [OK, NO, UNKNOWN] = [null, 'CONFLICT deploymentId', 'NOT_FOUND deploymentId'];
+
+it.each([
+  ['unknown', UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN],
+  ['queued', NO, OK, OK, OK],
+  ['failed', OK, NO, OK, OK],
+  ['cancelled', OK, OK, OK, OK],
+  ['running', NO, NO, 'CONFLICT toRevision', OK],
+  ['discovered', NO, NO, OK, OK],
+  ['retired', NO, NO, OK, OK],
+])('when %s: retry %s, cancel %s, roll back %s, retire %s', (standing, ...refusals) => {
+  const actions = [retry, cancel, rollBack, retire];
+  expect(actions.map((act) => refusalOf(() => act(STANDINGS[standing]())))).toEqual(refusals);
+});
+
+it.each([
+  ['RevisionRetried', retry, 'failed'],
+  ['RevisionCancelled', cancel, 'queued'],
+  ['IntentRecorded', rollBack, 'failed'],
+  ['RetirementRequested', retire, 'failed'],
+  ['RepairSuspensionChanged', suspend, 'failed'],
+])('%s records why, and only at the expected revision', (type, act, standing) => {
+  const story = STANDINGS[standing]();
+  expect(refusalOf(() => act(story, { expectedRevision: 1 }))).toBe('CONFLICT expectedRevision');
+  act(story, { expectedRevision: 2, why: 'incident 212' });
+  expect(story.facts.findLast((fact) => fact.type === type).data.why).toBe('incident 212');
+});
+
+describe('a retry', () => {
+  it('repeats the stage that failed, and keeps a finished build', () => {
+    const story = new DeploymentStory();
+    story.intend({ work: ['BUILD', 'APPLY'], manifestsHash: 'hash' });
+    story.finish(story.claim('BUILD'), 'FAILED');
+    retry(story);
+    story.finish(story.claim('BUILD'), 'SUCCEEDED', { artifact: 'web:1' });
+    story.finish(story.claim('APPLY'), 'FAILED', { logUrl: 'https://ci.example/7' });
+    retry(story);
+    expect(story.status).toMatchObject({ phase: 'WAITING_FOR_WORKER', logUrl: null });
+    const lease = story.claim('APPLY');
+    expect(lease).toMatchObject({ revision: 1, attempt: 2, artifact: 'web:1' });
+    story.finish(lease);
+    expect(story.runs(marked(1)).says).toBe('1 RUNNING');
+  });
+
+  it('gives a missing workload its whole deadline again', () => {
+    const story = release(new DeploymentStory(), 1, { work: ['BUILD', 'APPLY'] }).wait(300);
+    retry(story);
+    story.finish(story.claim('APPLY'));
+    expect(story.wait(299).says).toBe('1 APPLYING_RUNTIME_STATE');
+    expect(story.wait(1).says).toBe('1 FAILED WORKLOAD_MISSING');
+  });
+
+  it('does not clear a fault that is still there', () => {
+    const story = release(new DeploymentStory(), 1).observe(crashLoopReport(marked(1)));
+    retry(story);
+    story.finish(story.claim('APPLY'));
+    expect(story.says).toBe('1 FAILED CRASH_LOOP');
+  });
+});
+
+it('a cancellation fences the worker, and counts once', () => {
+  const story = STANDINGS.queued();
+  const lease = story.claim('BUILD');
+  cancel(story);
+  expect(story.appendedBy(() => cancel(story))).toEqual([]);
+  expect(story.finish(lease, 'SUCCEEDED', { artifact: 'web:2' }).rejection).toBe('STALE_LEASE');
+  expect(story.status).toMatchObject({ phase: 'FAILED', reason: 'CANCELLED', health: 'HEALTHY' });
+  expect(story.revision(2).outcome).toBe('CANCELLED');
+});
+
+describe('a rollback', () => {
+  it('applies the last good content again with no build, and pods that never stopped prove it', () => {
+    const story = release(applied(), 2).observe(badRolloutReport(marked(2)));
+    expect(rollBack(story)).toBe(3);
+    expect(story.revision(3)).toMatchObject({ rollbackOf: 1, work: ['APPLY'], manifestsHash: 'hash-1' });
+    const lease = story.claim('APPLY');
+    expect(lease).toMatchObject({ source: 'v1', artifact: 'registry.example/web:1' });
+    story.finish(lease);
+    expect(story.says).toBe('3 APPLYING_RUNTIME_STATE');
+    expect(story.observe(healthyReport(marked(1, 3))).says).toBe('3 RUNNING');
+  });
+
+  it('keeps the deadlines that its target was declared with', () => {
+    const deadlines = { ...DEFAULT_DEADLINES, readiness: 1_200_000 };
+    const story = release(applied({ deadlines }), 2);
+    rollBack(story);
+    expect(story.state.deadlines).toEqual(deadlines);
+  });
+
+  it('with no applier waits for the template of its target', () => {
+    const story = DeploymentStory.running().runs({ version: 2 });
+    rollBack(story);
+    expect(story.wait(60).says).toBe('3 ACCEPTED');
+    expect(story.runs({ version: 1 }).says).toBe('3 RUNNING');
+  });
+
+  it('of a revision that never reached the cluster is proven at once', () => {
+    const story = STANDINGS.failed();
+    rollBack(story);
+    expect(story.says).toBe('3 RUNNING');
+  });
+
+  it.each([
+    [1, null],
+    [2, 'CONFLICT toRevision'],
+    [3, 'BAD_USER_INPUT toRevision'],
+    [4, 'NOT_FOUND toRevision'],
+  ])('from 3 to %i, where 2 was a hotfix with no manifests, gives %s', (toRevision, refusal) => {
+    const story = release(applied().runs(marked(9, 1)), 3);
+    expect(refusalOf(() => rollBack(story, { toRevision }))).toBe(refusal);
+  });
+});
+
+describe('a retirement', () => {
+  it('cancels all work, and leaves the lists only when the workloads have gone', () => {
+    const story = applied();
+    story.requestTask('backup');
+    story.intend({ work: ['BUILD', 'APPLY'], manifestsHash: 'hash-2' });
+    retire(story);
+    expect(story.state.work).toEqual([]);
+    expect(applyTarget(story.state)).toMatchObject({ revision: 1, retired: true });
+    expect(story.status).toMatchObject({ phase: 'DELETING', removed: false });
+    expect(story.vanish().status).toMatchObject({ phase: 'DELETING', removed: true });
+    expect(release(story, 3).runs(marked(3)).status).toMatchObject({ phase: 'RUNNING', removed: false });
+  });
+
+  it('removes at once what never reached the cluster', () => {
+    const story = new DeploymentStory();
+    story.intend({ work: ['BUILD'] });
+    retire(story);
+    expect(story.status.removed).toBe(true);
+  });
+
+  it('is not what deleting an applied workload by hand amounts to', () => {
+    const story = applied().vanish();
+    expect(story.status).toMatchObject({ phase: 'DEGRADED', reason: 'WORKLOAD_MISSING', removed: false });
+    expect(story.runs({ workload: { uid: 'repaired', declaredRevision: 1 } }).says).toBe('1 RUNNING');
+  });
+});

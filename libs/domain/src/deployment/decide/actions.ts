@@ -1,0 +1,156 @@
+import type { Deadlines } from '../../catalogue/deadlines.js';
+import { badInput, CandorError } from '../../errors.js';
+import { hasFinished, nextAttempt, type Revision } from '../../revisions/revision.js';
+import { blindSpotsOf } from '../../runtime/runtime.js';
+import { cancelWork, queueWork, type WorkersAlive } from '../../work/queue.js';
+import { findWork } from '../../work/work.js';
+import type { DeploymentFact } from '../facts.js';
+import { type DeploymentState, desiredOf, workloadsOf } from '../state.js';
+import { bindKnownWorkloads } from './binding.js';
+import { conflict, type Decided, openRevision, requireDeployment, requireRevision } from './intent.js';
+import { forgetRuntime } from './report.js';
+
+/** What a person does to a deployment, in place of editing its status. The event's actor says who. */
+export interface Action {
+  why?: string;
+  expectedRevision?: number;
+}
+
+export function decideRetry(state: DeploymentState, action: Action, workersAlive: WorkersAlive): Decided {
+  const { revision, data } = begin(state, action);
+  if (state.retired || state.removed) throw refusal(state, 'is retired or removed. Record a new intent');
+  if (revision.outcome !== 'FAILED' && revision.outcome !== 'CANCELLED') {
+    throw refusal(state, `${describeOutcome(revision)}. Only a failed or cancelled revision can be retried`);
+  }
+  const facts: DeploymentFact[] = [{ type: 'RevisionRetried', data }];
+  // A finished build is kept. An apply is always repeated, as the cluster may have moved since.
+  const kind = revision.work.find((each) => each === 'APPLY' || !hasFinished(revision, each));
+  if (kind) {
+    const ref = { revision: revision.number, kind, attempt: nextAttempt(revision, kind) };
+    facts.push(queueWork(ref, { retrySafe: revision.retrySafe, deadlines: state.deadlines }, workersAlive));
+  } else if (revision.origin === 'DECLARED') {
+    facts.push(...bindKnownWorkloads(state, { ...revision, outcome: null }));
+  }
+  return { facts, result: revision.number };
+}
+
+export function decideCancel(state: DeploymentState, action: Action): Decided {
+  const { revision, data } = begin(state, action);
+  if (revision.outcome === 'CANCELLED') return { facts: [], result: revision.number };
+  if (revision.origin === 'DISCOVERED') {
+    throw refusal(
+      state,
+      `got revision ${revision.number} from a change in the cluster. Undo the change there`,
+    );
+  }
+  if (revision.outcome !== null)
+    throw refusal(state, `${describeOutcome(revision)}, so there is nothing to cancel`);
+  const work = state.work.filter(({ kind }) => kind !== 'TASK');
+  return {
+    facts: [...cancelWork(work, 'CANCELLED'), { type: 'RevisionCancelled', data }],
+    result: revision.number,
+  };
+}
+
+export function decideTaskCancel(state: DeploymentState, action: Action, task: string): Decided {
+  const { revision } = begin(state, action);
+  const work = findWork(state.work, { kind: 'TASK', task });
+  if (!work)
+    throw new CandorError('NOT_FOUND', `task: ${state.id} has no open task ${task}`, { field: 'task' });
+  return { facts: cancelWork([work], 'CANCELLED', action.why), result: revision.number };
+}
+
+export interface Rollback extends Action {
+  toRevision?: number;
+  /** The server's, for a target that was discovered. */
+  deadlines: Deadlines;
+}
+
+export function decideRollback(
+  state: DeploymentState,
+  rollback: Rollback,
+  workersAlive: WorkersAlive,
+): Decided {
+  begin(state, rollback);
+  const target = rollbackTarget(state, rollback.toRevision);
+  const { source, manifestsHash, artifact } = target;
+  const known = target.outcome === 'SUCCEEDED' ? target.templates : target.bindings;
+  const templates = known.map(({ kind, name, templateHash }) => ({ kind, name, templateHash }));
+  const content = {
+    work: target.work.filter((kind) => kind === 'APPLY' || !hasFinished(target, kind)),
+    images: target.images,
+    retrySafe: target.retrySafe,
+    deadlines: target.deadlines ?? rollback.deadlines,
+    rollback: { of: target.number, templates, ...(artifact !== null && { artifact }) },
+    ...(source !== null && { source }),
+    ...(manifestsHash !== null && { manifestsHash }),
+    ...(rollback.why !== undefined && { why: rollback.why }),
+  };
+  return openRevision(state, content, workersAlive);
+}
+
+export function decideRetirement(state: DeploymentState, action: Action): Decided {
+  const { revision, data } = begin(state, action);
+  const facts: DeploymentFact[] = cancelWork(state.work, 'RETIRED');
+  if (!state.retired) facts.push({ type: 'RetirementRequested', data });
+
+  // It leaves the lists when the agent sees its workloads go, or now if the agent will never see that.
+  const unwatched = blindSpotsOf(state.runtime).some(({ cause }) => cause === 'NOT_WATCHED');
+  const nothingToWaitFor =
+    workloadsOf(state).length === 0 || (unwatched && state.status?.health === 'UNKNOWN');
+  if (nothingToWaitFor && !state.removed) {
+    facts.push(...forgetRuntime(state), { type: 'DeploymentRemoved', data: { ...data, cause: 'RETIRED' } });
+  }
+  return { facts, result: revision.number };
+}
+
+export function decideRepairSuspension(state: DeploymentState, action: Action, suspended: boolean): Decided {
+  const { revision, data } = begin(state, action);
+  if (state.repairSuspended === suspended) return { facts: [], result: revision.number };
+  return {
+    facts: [{ type: 'RepairSuspensionChanged', data: { ...data, suspended } }],
+    result: revision.number,
+  };
+}
+
+function begin(
+  state: DeploymentState,
+  { why, expectedRevision }: Action,
+): { revision: Revision; data: { revision: number; why?: string } } {
+  requireDeployment(state);
+  requireRevision(state, expectedRevision);
+  const revision = desiredOf(state);
+  if (!revision) throw new Error(`${state.id} lacks its desired revision`);
+  return { revision, data: { revision: revision.number, ...(why !== undefined && { why }) } };
+}
+
+function rollbackTarget(state: DeploymentState, wanted: number | undefined): Revision {
+  // The applier could not bring back a hotfix, which has no manifests.
+  const usable = (revision: Revision): boolean => state.applied === null || revision.manifestsHash !== null;
+  if (wanted === undefined) {
+    for (let number = state.desiredRevision - 1; number > 0; number -= 1) {
+      const revision = state.revisions.get(number);
+      if (revision?.outcome === 'SUCCEEDED' && usable(revision)) return revision;
+    }
+    throw conflict('toRevision', `no earlier revision of ${state.id} succeeded, so name one`);
+  }
+  const target = state.revisions.get(wanted);
+  if (!target) {
+    throw new CandorError('NOT_FOUND', `toRevision: ${state.id} has no revision ${wanted}`, {
+      field: 'toRevision',
+    });
+  }
+  if (wanted === state.desiredRevision && !state.retired && !state.removed) {
+    throw badInput('toRevision', `${wanted} is the desired revision already`);
+  }
+  if (!usable(target))
+    throw conflict('toRevision', `revision ${wanted} has no manifests for the applier to apply`);
+  return target;
+}
+
+const refusal = (state: DeploymentState, problem: string): CandorError =>
+  conflict('deploymentId', `${state.id} ${problem}`);
+
+function describeOutcome({ number, outcome }: Revision): string {
+  return `is at revision ${number}, which ${outcome === null ? 'is under way' : `has ${outcome.toLowerCase()}`}`;
+}

@@ -1,0 +1,131 @@
+import type { Deadlines } from '../../catalogue/deadlines.js';
+import type { WorkKind } from '../../catalogue/vocabulary.js';
+import { CandorError } from '../../errors.js';
+import type { Idempotency } from '../../revisions/revision.js';
+import { cancelWork, queueWork, type WorkersAlive } from '../../work/queue.js';
+import { findWork } from '../../work/work.js';
+import { lastUsedRevision } from '../accounting.js';
+import type { DeploymentFact, IntentRecorded } from '../facts.js';
+import type { DeploymentState } from '../state.js';
+import { bindKnownWorkloads } from './binding.js';
+
+const MAX_OPEN_TASKS = 20;
+
+export type RevisionContent = Omit<IntentRecorded['data'], 'revision'>;
+
+export interface Intent extends RevisionContent {
+  expectedRevision?: number;
+}
+
+export interface TaskIntent {
+  task: string;
+  images: string[];
+  retrySafe: boolean;
+  deadlines: Deadlines;
+  source?: string;
+  idempotency?: Idempotency;
+  expectedRevision?: number;
+}
+
+/** `result` is the revision that the receipt names. */
+export interface Decided {
+  facts: DeploymentFact[];
+  result: number;
+}
+
+export function decideIntent(state: DeploymentState, intent: Intent, workersAlive: WorkersAlive): Decided {
+  const { expectedRevision, ...content } = intent;
+  const earlier = findRepeat(state, intent.idempotency);
+  if (earlier !== null) return { facts: [], result: earlier };
+  requireRevision(state, expectedRevision);
+  return openRevision(state, content, workersAlive);
+}
+
+/** The intent, the end of the work that it supersedes, and its own command, as one decision. */
+export function openRevision(
+  state: DeploymentState,
+  content: RevisionContent,
+  workersAlive: WorkersAlive,
+): Decided {
+  // An apply comes after its intent, so a number that is already in the cluster cannot be its own.
+  const revision = (content.work.includes('APPLY') ? lastUsedRevision(state) : state.desiredRevision) + 1;
+  const superseded = state.work.filter(({ kind }) => kind !== 'TASK');
+  const facts: DeploymentFact[] = [
+    ...cancelWork(superseded, 'SUPERSEDED'),
+    { type: 'IntentRecorded', data: { revision, ...content } },
+  ];
+  const kind: WorkKind | undefined = content.work[0];
+  if (kind)
+    return {
+      facts: [...facts, queueWork({ revision, kind, attempt: 1 }, content, workersAlive)],
+      result: revision,
+    };
+
+  const bindings = bindKnownWorkloads(state, {
+    number: revision,
+    source: content.source ?? null,
+    images: content.images,
+    work: [],
+    unchanged: content.unchanged ?? false,
+    manifestsHash: content.manifestsHash ?? null,
+    templates: content.rollback?.templates ?? [],
+    bindings: [],
+    outcome: null,
+  });
+  return { facts: [...facts, ...bindings], result: revision };
+}
+
+export function decideTask(state: DeploymentState, intent: TaskIntent, workersAlive: WorkersAlive): Decided {
+  const { expectedRevision, retrySafe, deadlines, ...request } = intent;
+  const { task } = request;
+  const earlier = findRepeat(state, intent.idempotency);
+  if (earlier !== null) return { facts: [], result: earlier };
+  requireDeployment(state);
+  requireRevision(state, expectedRevision);
+  if (findWork(state.work, { kind: 'TASK', task })) {
+    throw conflict('task', `${task} is already queued or running for ${state.id}`);
+  }
+  if (state.work.filter(({ kind }) => kind === 'TASK').length >= MAX_OPEN_TASKS) {
+    const message = `task: a deployment may have ${MAX_OPEN_TASKS} tasks open at once`;
+    throw new CandorError('LIMIT_EXCEEDED', message, { field: 'task', reason: 'OPEN_TASKS' });
+  }
+  const revision = state.desiredRevision;
+  const facts: DeploymentFact[] = [
+    { type: 'TaskRequested', data: { revision, ...request } },
+    queueWork({ revision, kind: 'TASK', task, attempt: 1 }, intent, workersAlive),
+  ];
+  return { facts, result: revision };
+}
+
+export function conflict(field: string, problem: string): CandorError {
+  return new CandorError('CONFLICT', `${field}: ${problem}`, { field });
+}
+
+export function requireDeployment(state: DeploymentState): void {
+  if (state.desiredRevision > 0) return;
+  throw new CandorError('NOT_FOUND', `deploymentId: ${state.id} is not known`, { field: 'deploymentId' });
+}
+
+export function requireRevision(
+  { id, desiredRevision }: DeploymentState,
+  expected: number | undefined,
+): void {
+  if (expected === undefined || expected === desiredRevision) return;
+  const actual = desiredRevision === 0 ? 'has no revision yet' : `is at revision ${desiredRevision}`;
+  throw conflict('expectedRevision', `${id} ${actual}, but ${expected} was expected`);
+}
+
+/** The revision that this very request got before. */
+function findRepeat(state: DeploymentState, idempotency: Idempotency | undefined): number | null {
+  if (!idempotency) return null;
+  for (const revision of state.revisions.values()) {
+    const used = [revision, ...revision.tasks].find((each) => each.idempotency?.key === idempotency.key);
+    if (!used) continue;
+    if (used.idempotency?.fingerprint === idempotency.fingerprint) return revision.number;
+    throw conflict(
+      'idempotencyKey',
+      `was used with other content, at revision ${revision.number}. Use a new key`,
+    );
+  }
+  return null;
+}

@@ -1,0 +1,113 @@
+import type { Fact, RecordedEvent } from '../../events/envelope.js';
+import type { BlindSpot } from '../../evidence/report.js';
+import type { ResourceObservation } from '../../evidence/resource.js';
+import { findByName } from '../../revisions/workloads.js';
+import {
+  beginRevision,
+  observePod,
+  observeResource,
+  removePod,
+  removeResource,
+  setBlindSpots,
+} from '../../runtime/runtime.js';
+import { isAccountedFor } from '../accounting.js';
+import type { Effects } from '../effects.js';
+import type { DeploymentFact, ReportStamp } from '../facts.js';
+import { notePodTemplate } from '../pod-templates.js';
+import { type DeploymentState, isWorkload, workloadsOf } from '../state.js';
+import { moveDeadlines } from './move-deadlines.js';
+import { evolveRevisions, noteImages, sightingOf } from './revisions.js';
+import { evolveWork } from './work.js';
+
+type DeploymentEvent = RecordedEvent<DeploymentFact>;
+
+const SKIPPED_REPORT: BlindSpot = {
+  kind: 'Pod',
+  cause: 'UNREADABLE',
+  detail: 'a server that could not read this deployment skipped a report',
+};
+
+/** Folds one event into the state, in place, and judges nothing. Throws on an event that it does not know. */
+export function fold(state: DeploymentState, recorded: RecordedEvent<Fact>): Effects {
+  const event = recorded as DeploymentEvent;
+  const effects: Effects = { pods: [], revisions: [], statuses: [], task: null };
+  const { epoch, sequence = 0 } = event.data as ReportStamp;
+  if (epoch !== undefined) {
+    state.epoch = epoch;
+    state.sequence = sequence;
+    state.observed = true;
+    state.runtimeClock = Math.max(state.runtimeClock, event.occurredAt);
+  }
+  apply(state, event, effects);
+  state.version = event.version;
+  state.lastEventId = event.id;
+  state.lastRecordedAt = event.recordedAt;
+  state.decisionOpen = !event.endsDecision;
+  return effects;
+}
+
+function apply(state: DeploymentState, event: DeploymentEvent, effects: Effects): void {
+  switch (event.type) {
+    case 'PodObserved':
+      effects.pods.push(event.data.pod.uid);
+      return observePod(state.runtime, event.data.pod, sightingOf(event));
+    case 'PodRemoved':
+      effects.pods.push(event.data.uid);
+      return removePod(state.runtime, event.data.uid, sightingOf(event));
+    case 'ResourceObserved':
+      return resourceObserved(state, event.data.resource, event, effects);
+    case 'ResourceRemoved':
+      return removeResource(state.runtime, event.data.uid);
+    case 'BlindSpotsChanged':
+      return setBlindSpots(state.runtime, event.data.blindSpots, sightingOf(event));
+    case 'ReportSkipped':
+      state.skippedEpoch = state.epoch;
+      return setBlindSpots(state.runtime, [SKIPPED_REPORT], sightingOf(event));
+    case 'DeadlinesMoved':
+      effects.pods = [...state.runtime.pods.uids()];
+      return moveDeadlines(state, event.data.byMs);
+    case 'DeadlineReached':
+      state.runtimeClock = Math.max(state.runtimeClock, event.data.through);
+      return;
+    case 'DriftRepaired':
+      state.lastRepairId = event.data.id;
+      return;
+    case 'DiagnosticsRequested':
+    case 'DiagnosticsFinished':
+      return;
+    case 'WorkQueued':
+    case 'QueueChecked':
+    case 'WorkClaimed':
+    case 'LeaseRenewed':
+    case 'WorkSucceeded':
+    case 'WorkFailed':
+    case 'LeaseLost':
+    case 'WorkRequeued':
+    case 'WorkAbandoned':
+    case 'WorkCancelled':
+    case 'EvidenceRefused':
+      return evolveWork(state, event, effects);
+    default:
+      return evolveRevisions(state, event, effects);
+  }
+}
+
+function resourceObserved(
+  state: DeploymentState,
+  resource: ResourceObservation,
+  event: DeploymentEvent,
+  effects: Effects,
+): void {
+  const sighting = sightingOf(event);
+  if (isWorkload(resource)) {
+    // That a hotfix was running says nothing of the template that replaces it.
+    const before = state.unaccountedChange && findByName(workloadsOf(state), resource);
+    if (before && before.templateHash !== resource.templateHash && !isAccountedFor(state, before)) {
+      beginRevision(state.runtime, sighting);
+    }
+    state.removed = false;
+    notePodTemplate(state, resource);
+    noteImages(state, resource, effects);
+  }
+  observeResource(state.runtime, resource, sighting);
+}

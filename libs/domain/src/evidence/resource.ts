@@ -1,0 +1,96 @@
+import { z } from 'zod';
+import { DEADLINE_NAMES } from '../catalogue/deadlines.js';
+import { listOf, textRecord } from '../first-fault.js';
+import { MAX_DETAIL_CHARS } from './limits.js';
+import { note, readiness } from './note.js';
+import { count, durationMs, flag, id, instant, name, text } from './values.js';
+
+const replicaCounts = z.object({ total: count, updated: count, ready: count });
+
+const replicasControl = z.object({
+  type: z.literal('replicas'),
+  wanted: count,
+  /** Its controller has not yet seen this generation. */
+  unseen: flag,
+  /** What would make a change wait for a person. */
+  hold: z.enum(['ROLLOUT_PAUSED', 'PARTITIONED', 'AWAITING_POD_DELETION']).optional(),
+  /** How many pods a partition keeps on their old template. */
+  partition: count.optional(),
+  /** The controller says that the current template once rolled out in full. */
+  completed: flag,
+  /** Why it cannot create pods. */
+  rejection: note.optional(),
+  /** The controller has given up on the current template. */
+  stalled: note.optional(),
+  /** The controller has steps left that its pods do not show, as in a canary. */
+  unfinished: flag,
+  /** Pods of earlier templates are kept on purpose and take no traffic, as after a blue-green switch. */
+  oldOnStandby: flag,
+  minReadyMs: durationMs,
+  /** The controller's own. They are sent only where the pods themselves cannot be seen. */
+  counts: replicaCounts.optional(),
+});
+
+const runResult = note.extend({ succeeded: z.boolean() });
+/** A schedule's `result` is that of the latest finished run of which a trace is left. */
+const run = { suspended: flag, rejection: note.optional(), result: runResult.optional() };
+
+const control = z.discriminatedUnion('type', [
+  replicasControl,
+  z.object({ type: z.literal('job'), ...run }),
+  z.object({ type: z.literal('schedule'), ...run }),
+  // Judged by what its own status says. `route` is for one that stands alone, as a dump holds no workload behind it.
+  z.object({ type: z.literal('reported'), route: flag, readiness }),
+  z.object({ type: z.literal('pod') }),
+]);
+
+/** An observation holds no field that changes while its object is at rest. */
+const observed = { uid: id, kind: name, name, createdAt: instant };
+
+const workload = z.object({
+  ...observed,
+  role: z.literal('workload'),
+  generation: z.int().min(0),
+  /** Changes exactly when the pod template does, and comes back on a rollback. Scaling leaves it alone. */
+  templateHash: name,
+  /** By template field, such as `containers.app.env`, to name what changed. Those of values are keyed, or left out. */
+  fieldHashes: textRecord(name),
+  /** The `templateKey` that pods of the current template bear. Absent until the controller has named it. */
+  templateKey: name.optional(),
+  images: listOf(name),
+  /** The field manager that last changed the template. */
+  manager: name.optional(),
+  /** The annotation `candor/revision`. */
+  declaredRevision: count.optional(),
+  /** The annotation `candor/source`. */
+  declaredSource: text(MAX_DETAIL_CHARS).optional(),
+  /** The annotation `candor/content`, which the applier sets to `contentId` of the revision. */
+  declaredContent: name.optional(),
+  /** The label `candor/stack`. */
+  stack: name.optional(),
+  /** The Helm release or Argo CD application. */
+  release: name.optional(),
+  deleting: flag,
+  /** When the current template was first rolled out. */
+  changedAt: instant,
+  /** From the annotations `candor/deadline-…`. */
+  deadlines: z.partialRecord(z.enum(DEADLINE_NAMES), z.int().min(0)).optional(),
+  control,
+});
+
+const support = z.object({ ...observed, role: z.enum(['route', 'support']), readiness });
+
+export const resource = z.discriminatedUnion('role', [workload, support]);
+
+/** What a workload wants and how far its controller has come, in the same terms for every kind. */
+export type Control = z.infer<typeof control>;
+export type ReplicasControl = Extract<Control, { type: 'replicas' }>;
+export type JobControl = Extract<Control, { type: 'job' }>;
+export type ScheduleControl = Extract<Control, { type: 'schedule' }>;
+export type ReplicaCounts = z.infer<typeof replicaCounts>;
+export type RunResult = z.infer<typeof runResult>;
+/** An object that a revision binds to: one that makes pods, or one that stands alone as a deployment. */
+export type WorkloadObservation = z.infer<typeof workload>;
+/** A route, a claim, or any other object that counts toward a deployment. */
+export type SupportObservation = z.infer<typeof support>;
+export type ResourceObservation = z.infer<typeof resource>;

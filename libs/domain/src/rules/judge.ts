@@ -1,0 +1,110 @@
+import type { Deadlines } from '../catalogue/deadlines.js';
+import { type Stage, STAGES } from '../catalogue/vocabulary.js';
+import type { SupportObservation } from '../evidence/resource.js';
+import { type FaultChanges, withFaults } from '../runtime/memory.js';
+import type { Remembered } from '../runtime/runtime.js';
+import { isWorkload, type TrackedResource, type TrackedWorkload } from '../runtime/tracked-resource.js';
+import type { Instant } from '../time.js';
+import { findBlindness } from './blind-spots.js';
+import { Clock, type Context, type JudgedRuntime } from './context.js';
+import { type Finding, finding, isReady, worstFinding } from './finding.js';
+import { judgeReadiness } from './resource-rules.js';
+import { summarize, type SupportVerdict } from './summary.js';
+import type { RuntimeVerdict } from './verdict.js';
+import { judgeWorkload, seemsToHaveRun } from './workload-rules.js';
+
+const NO_WORKLOAD = finding('APPLYING_RUNTIME_STATE', { stage: 'APPLY', reason: 'WORKLOAD_MISSING' });
+
+/**
+ * Judges the workloads' current templates. It changes nothing, and returns what is to be remembered. In order of precedence:
+ *
+ * 1. A workload or its pods cannot be seen.
+ * 2. The worst of the workloads, each by the rules of its kind.
+ * 3. While the workloads only wait, a resource that has failed.
+ * 4. Once they are proven, routes that cannot be seen, and then the worst of the routes and other resources.
+ */
+export function judgeRuntime(
+  runtime: JudgedRuntime,
+  options: { now: Instant; deadlines: Deadlines },
+): { verdict: RuntimeVerdict; remembered: Remembered } {
+  const { revision } = runtime;
+  const clock = new Clock(options.now);
+  const tracked = runtime.resources.filter(isWorkload).sort(oldestFirst);
+  const contextFor = (workloads: TrackedWorkload[], wasRunning: boolean): Context => ({
+    runtime,
+    clock,
+    wasRunning,
+    deadlines: workloads.reduceRight(withOverrides, options.deadlines),
+  });
+  const wasRunning =
+    revision.wasRunning ||
+    (revision.unwatchedPast &&
+      tracked.length > 0 &&
+      tracked.every((workload) => seemsToHaveRun(workload, contextFor([workload], false))));
+
+  const workloads = tracked.map((workload) => judgeWorkload(workload, contextFor([workload], wasRunning)));
+  const [first = NO_WORKLOAD, ...others] = workloads.map((verdict) => verdict.finding);
+  const worst = worstFinding(first, others);
+  const reached = wasRunning ? null : furthestStage(worst, revision.reached);
+  const ofWorkloads = reached ? { ...worst, stage: reached } : worst;
+  const shared = contextFor(tracked, wasRunning);
+  const supports = runtime.resources.filter(isSupport).map((each) => judgeSupport(each, ofWorkloads, shared));
+  const blind = findBlindness(runtime);
+  const decisive = blind.workloads ?? withSupports(ofWorkloads, supports, blind.routes);
+
+  const faults: FaultChanges = {};
+  for (const outcome of [...workloads, ...supports]) Object.assign(faults, outcome.faults);
+  return {
+    verdict: summarize({ runtime, decisive, workloads, supports, blind, nextDeadline: clock.next }),
+    remembered: {
+      revision: {
+        ...revision,
+        unwatchedPast: false,
+        wasRunning: decisive.phase === 'RUNNING' || (wasRunning && decisive.phase !== 'STOPPED'),
+        reached: reached ?? revision.reached,
+        faults: withFaults(revision.faults, faults),
+      },
+      settled: workloads.flatMap(({ census }) => census.newlySettled ?? []),
+    },
+  };
+}
+
+/** Each pod of a rollout passes through every stage, and the revision only once. Null unless it is a plain wait. */
+function furthestStage({ phase, stage, reason }: Finding, reached: Stage): Stage | null {
+  if (phase !== 'STARTING' || reason !== null || stage === null || stage === 'ROUTE') return null;
+  return STAGES.indexOf(stage) > STAGES.indexOf(reached) ? stage : reached;
+}
+
+const oldestFirst = (a: TrackedWorkload, b: TrackedWorkload): number =>
+  (a.resource.createdAt ?? 0) - (b.resource.createdAt ?? 0);
+
+const withOverrides = (deadlines: Deadlines, { resource }: TrackedWorkload): Deadlines =>
+  resource.deadlines ? { ...deadlines, ...resource.deadlines } : deadlines;
+
+const isSupport = (tracked: TrackedResource): tracked is TrackedResource<SupportObservation> =>
+  !isWorkload(tracked);
+
+function judgeSupport(
+  tracked: TrackedResource<SupportObservation>,
+  ofWorkloads: Finding,
+  context: Context,
+): SupportVerdict {
+  const { role, kind, readiness } = tracked.resource;
+  // A claim that is not yet bound holds up its pod, whose own rules then speak.
+  const leftToPods = kind === 'PersistentVolumeClaim' && readiness.state === 'PENDING';
+  const underWay = ofWorkloads.phase === 'STARTING' && role === 'support' && readiness.state === 'FAILED';
+  const counts = (isReady(ofWorkloads) && !leftToPods) || underWay;
+  return { tracked, ...(counts && judgeReadiness(tracked, readiness, role === 'route', context)) };
+}
+
+function withSupports(
+  ofWorkloads: Finding,
+  supports: SupportVerdict[],
+  blindRoutes: Finding | undefined,
+): Finding {
+  if (blindRoutes && ofWorkloads.phase === 'RUNNING') return blindRoutes;
+  const unproven = supports.flatMap((support) =>
+    support.finding && !isReady(support.finding) ? [support.finding] : [],
+  );
+  return worstFinding(ofWorkloads, unproven);
+}

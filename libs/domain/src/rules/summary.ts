@@ -1,0 +1,126 @@
+import { type Health, HEALTHS } from '../catalogue/vocabulary.js';
+import type { SupportObservation } from '../evidence/resource.js';
+import type { TrackedResource } from '../runtime/tracked-resource.js';
+import type { Condition, ResourceReadiness } from '../status/status.js';
+import type { Instant } from '../time.js';
+import type { JudgedRuntime } from './context.js';
+import { type Finding, isReady, type Outcome } from './finding.js';
+import type { RuntimeVerdict } from './verdict.js';
+import type { WorkloadVerdict } from './workload-rules.js';
+
+/** It has no finding while the object has no say. */
+export interface SupportVerdict extends Outcome {
+  tracked: TrackedResource<SupportObservation>;
+}
+
+interface Judged {
+  runtime: JudgedRuntime;
+  decisive: Finding;
+  workloads: WorkloadVerdict[];
+  supports: SupportVerdict[];
+  blind: { workloads?: Finding; routes?: Finding };
+  nextDeadline: Instant | null;
+}
+
+/** A StatefulSet may have thousands of claims. The lists of a status stay short, with what is not ready first. */
+const MAX_LISTED_SUPPORTS = 50;
+
+/** Puts the counts, lists and provenance around the finding that decided. */
+export function summarize(judged: Judged): RuntimeVerdict {
+  const { runtime, decisive, workloads, blind, nextDeadline } = judged;
+  const { eventId, ...headline } = decisive;
+  const supports = judged.supports.toSorted(unreadyFirst).slice(0, MAX_LISTED_SUPPORTS);
+  const counted = blind.workloads ? [] : workloads.filter(({ wanted }) => wanted !== null);
+  const sum = (count: (verdict: WorkloadVerdict) => number): number | null =>
+    counted.length === 0 ? null : counted.reduce((total, verdict) => total + count(verdict), 0);
+  const eventIds = [
+    ...workloads.map(({ workload }) => workload.eventId),
+    ...supports.map(({ tracked }) => tracked.eventId),
+    eventId,
+    runtime.lastPodEventId,
+  ];
+  return {
+    ...headline,
+    health: healthOf(judged),
+    podsWanted: sum(({ wanted }) => wanted ?? 0),
+    podsReady: sum(({ census }) => census.current.ready + census.old.ready),
+    podsTotal: sum(({ census }) => census.current.total + census.old.total),
+    conditions: conditionsOf(counted),
+    resources: [...workloads.map(workloadRow), ...supports.map(supportRow)].map((row) =>
+      blind.workloads ? { ...row, ready: null, reason: null } : row,
+    ),
+    serving: blind.workloads ? null : servingOf(workloads),
+    nextDeadline,
+    provenance: [...new Set(eventIds.filter((id) => id !== null))],
+  };
+}
+
+function unreadyFirst(
+  { tracked: { resource: a } }: SupportVerdict,
+  { tracked: { resource: b } }: SupportVerdict,
+): number {
+  const readiness = Number(a.readiness.state === 'READY') - Number(b.readiness.state === 'READY');
+  return readiness || (`${a.kind}/${a.name}` < `${b.kind}/${b.name}` ? -1 : 1);
+}
+
+function healthOf({ workloads, supports, decisive, blind }: Judged): Health {
+  if (blind.workloads || workloads.length === 0 || decisive === blind.routes) return 'UNKNOWN';
+  const healths = workloads.map(({ health }) => health);
+  const broken = supports.filter(
+    ({ finding }) => finding?.reason && !['PAUSED', 'UNKNOWN'].includes(finding.phase),
+  );
+  if (broken.length > 0) healths.push(isCutOff(supports) ? 'FAILING' : 'DEGRADED');
+  return HEALTHS.find((health) => healths.includes(health)) ?? 'UNKNOWN';
+}
+
+function isCutOff(supports: SupportVerdict[]): boolean {
+  const services = supports.filter(({ tracked }) => tracked.resource.kind === 'Service');
+  if (services.length === 0)
+    return supports.some(({ tracked }) => tracked.resource.readiness.word === 'ServiceMissing');
+  return services.every(({ finding }) => finding?.reason === 'NO_ROUTE');
+}
+
+function conditionsOf(workloads: WorkloadVerdict[]): Condition[] {
+  const counts = new Map<string, number>();
+  const add = (word: string, pods: number): void => void counts.set(word, (counts.get(word) ?? 0) + pods);
+  for (const { census, workload } of workloads) {
+    const { control } = workload.resource;
+    for (const [word, pods] of census.words) add(word, pods);
+    if ('rejection' in control && control.rejection) add(control.rejection.word, 0);
+    if (control.type === 'replicas' && control.stalled) add(control.stalled.word, 0);
+    if ('result' in control && control.result?.succeeded === false) add(control.result.word, 0);
+  }
+  const conditions = [...counts].map(([reason, pods]) => ({ reason, pods }));
+  return conditions.sort((a, b) => b.pods - a.pods || (a.reason < b.reason ? -1 : 1));
+}
+
+function workloadRow({ workload, finding }: WorkloadVerdict): ResourceReadiness {
+  const { kind, name } = workload.resource;
+  return {
+    kind,
+    name,
+    ready: finding.phase === 'UNKNOWN' ? null : isReady(finding),
+    reason: finding.reason,
+  };
+}
+
+function supportRow({ tracked, finding }: SupportVerdict): ResourceReadiness {
+  const { kind, name, readiness } = tracked.resource;
+  const ready = readiness.state === 'UNKNOWN' ? null : readiness.state === 'READY';
+  return { kind, name, ready, reason: finding?.reason ?? null };
+}
+
+function servingOf(workloads: WorkloadVerdict[]): RuntimeVerdict['serving'] {
+  const candidates = workloads.flatMap(({ workload, census, finding }) => {
+    const { control, uid } = workload.resource;
+    const byPods = control.type === 'replicas' || control.type === 'pod';
+    const templateKey = byPods
+      ? census.servingKey
+      : finding.phase === 'RUNNING'
+        ? workload.templateKey
+        : null;
+    return templateKey ? [{ workloadUid: uid, templateKey, old: templateKey !== workload.templateKey }] : [];
+  });
+  const chosen = candidates.find(({ old }) => old) ?? candidates[0];
+  return chosen ? { workloadUid: chosen.workloadUid, templateKey: chosen.templateKey } : null;
+}

@@ -1,0 +1,84 @@
+import type { Health } from '../catalogue/vocabulary.js';
+import type { TrackedWorkload } from '../runtime/tracked-resource.js';
+import { type Census, takeCensus } from './census.js';
+import type { Context } from './context.js';
+import { type Conclusion, type Finding, finding, isReady } from './finding.js';
+import type { Subject } from './pod-faults.js';
+import { judgeReplicas } from './replica-rules.js';
+import { judgeReadiness } from './resource-rules.js';
+import { judgeBarePod, judgeJob, judgeSchedule } from './run-rules.js';
+
+export interface WorkloadVerdict extends Conclusion {
+  workload: TrackedWorkload;
+  census: Census;
+  health: Health;
+  /** Null for an object that is not judged by pods. */
+  wanted: number | null;
+}
+
+export function judgeWorkload(workload: TrackedWorkload, context: Context): WorkloadVerdict {
+  const subject = { workload, census: takeCensus(workload, context), context };
+  const { finding: result, faults } = judgeControl(subject);
+  const replicas = wantedReplicas(subject);
+  const health = replicas === null ? healthOfOutcome(result) : healthOfPods(subject.census, replicas, result);
+  const wanted =
+    workload.resource.control.type === 'reported' ? null : (replicas ?? subject.census.current.total);
+  return { workload, census: subject.census, finding: result, faults, health, wanted };
+}
+
+function judgeControl(subject: Subject): Conclusion {
+  const { control, deleting } = subject.workload.resource;
+  if (deleting) return { finding: finding('DELETING') };
+  switch (control.type) {
+    case 'replicas':
+      return judgeReplicas(subject, control);
+    case 'job':
+      return judgeJob(subject, control);
+    case 'schedule':
+      return judgeSchedule(subject, control);
+    case 'pod':
+      return judgeBarePod(subject);
+    case 'reported':
+      return judgeReadiness(subject.workload, control.readiness, control.route === true, subject.context);
+  }
+}
+
+/** How many pods should serve. Null where serving is not the point. */
+function wantedReplicas({ workload, context }: Subject): number | null {
+  const { control, deleting, uid } = workload.resource;
+  if (control.type === 'replicas') return deleting ? 0 : control.wanted;
+  const pod = control.type === 'pod' ? context.runtime.pods.get(uid)?.pod : undefined;
+  return pod && !pod.finite && pod.phase !== 'Succeeded' && !deleting ? 1 : null;
+}
+
+function healthOfPods({ current, old, troubled, lost }: Census, wanted: number, { phase }: Finding): Health {
+  if (wanted === 0) return 'HEALTHY';
+  const serving = current.serving + old.serving;
+  if (serving === 0) return lost.length > 0 || phase === 'UNKNOWN' ? 'UNKNOWN' : 'FAILING';
+  const faulty = troubled || phase === 'FAILED' || phase === 'DEGRADED';
+  return serving < wanted || faulty ? 'DEGRADED' : 'HEALTHY';
+}
+
+function healthOfOutcome(result: Finding): Health {
+  const { phase, stage, reason } = result;
+  if (phase === 'FAILED' || phase === 'DEGRADED') return 'FAILING';
+  if (phase === 'UNKNOWN' || reason === 'RESOURCE_PAUSED') return 'UNKNOWN';
+  if (isReady(result) || stage === null) return 'HEALTHY';
+  return reason === null ? 'UNKNOWN' : 'FAILING';
+}
+
+/**
+ * Whether Kubernetes' own record shows that the workload once ran, for a revision that Candor never watched.
+ * A rollout that has only just completed proves nothing until one pod has settled or failed.
+ */
+export function seemsToHaveRun(workload: TrackedWorkload, context: Context): boolean {
+  const { control } = workload.resource;
+  if (control.type === 'job') return control.result?.succeeded === true;
+  if (control.type !== 'replicas' && control.type !== 'pod') return false;
+  if (control.type === 'pod' && context.runtime.pods.get(workload.resource.uid)?.pod.finite) return false;
+  const { current, old, neverReady, troubled } = takeCensus(workload, context);
+  const replicas = control.type === 'replicas' ? control : undefined;
+  if (replicas?.unseen || old.total > 0) return false;
+  const completed = replicas?.completed ?? (neverReady === 0 && current.total >= (replicas?.wanted ?? 1));
+  return completed && (current.settled > 0 || troubled || replicas?.counts !== undefined);
+}

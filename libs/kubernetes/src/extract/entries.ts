@@ -1,0 +1,143 @@
+import type { Note, Readiness } from '#domain/evidence/note';
+import type { WorkloadObservation } from '#domain/evidence/resource';
+import type { Instant } from '#domain/time';
+import type { PackedPod } from './packed-pod.js';
+
+/** The template key of a workload whose pods are not told apart by template. */
+export const ONLY_TEMPLATE = 'current';
+
+/** An entry is all that is kept of an object. */
+export interface Identity {
+  uid: string;
+  kind: string;
+  namespace: string;
+  name: string;
+  /** Why its latest version could not be read. */
+  unreadable?: string;
+}
+
+/** What the annotations say of where an object belongs. */
+export interface Placement {
+  deployment?: string;
+  ignored?: boolean;
+}
+
+/** A top-level object that a revision binds to. */
+export interface WorkloadEntry extends Identity, Placement {
+  type: 'workload';
+  /** As far as the object alone tells. What it owns completes it. */
+  observation: WorkloadObservation;
+  /** Its pods' labels as `key=value`, where a Service in front of them would matter. */
+  labels?: string[];
+  claims?: string[];
+  /** The ReplicaSet that its `Progressing` condition speaks of. */
+  progressOf?: string;
+  /** A Deployment's revision, or a DaemonSet's template generation. */
+  serial?: string;
+  /** Its controller has fewer pods than it wants. */
+  short?: boolean;
+}
+
+/** A ReplicaSet, Job or ControllerRevision that a workload owns. */
+export interface PartEntry extends Identity {
+  type: 'part';
+  ownerUid: string;
+  createdAt?: Instant;
+  templateHash?: string;
+  templateKey?: string;
+  serial?: string;
+  control?: WorkloadObservation['control'];
+  short?: boolean;
+}
+
+/** Its `workloadUid` and `templateKey` hold its direct owner and its own label, until it is attributed. */
+export interface PodEntry extends Identity, PackedPod {
+  type: 'pod';
+  /** Its own UID, for a bare pod. */
+  ownerUid: string;
+  /** A DaemonSet's template generation. */
+  serial?: string;
+  claims?: string[];
+  /** It has no sandbox yet, so a failed mount may be what holds it up. */
+  awaitsSandbox?: boolean;
+  /** By `topic container`: a run shorter than this cannot have been ended by that probe. */
+  earliestProbeKillMs?: Record<string, number>;
+  /** A bare pod is also its own workload. */
+  workload?: WorkloadEntry;
+  /** Its controller, if that is of a kind that is not watched. Until it is, the pod counts as bare. */
+  unknownOwner?: { kind: string; uid: string };
+}
+
+export interface ServiceEntry extends Identity, Placement {
+  type: 'service';
+  createdAt?: Instant;
+  selector: string[];
+  external?: boolean;
+  /** Every number and name by which a route may ask for one of its ports. */
+  ports: string[];
+  /** The names of the ports whose target is a name too, which a pod may lack. */
+  portsByName: string[];
+  awaitsAddress?: boolean;
+}
+
+export interface SliceEntry extends Identity {
+  type: 'slice';
+  service: string;
+  ready: boolean;
+  /** The names of the Service's ports that its endpoints have. A Service's only port may have the empty name. */
+  ports: string[];
+}
+
+/** Where a route sends traffic. */
+export interface Backend {
+  /** As `namespace/name`. */
+  service: string;
+  port?: string;
+}
+
+/** An Ingress, Gateway API route, certificate, claim, or object that has only to exist. */
+export interface SupportEntry extends Identity, Placement {
+  type: 'support';
+  role: 'route' | 'support';
+  createdAt?: Instant;
+  readiness: Readiness;
+  backends?: Backend[];
+  /** The TLS Secrets that an Ingress uses, or the one that a certificate fills. */
+  secrets?: string[];
+}
+
+export type WarningTopic = 'setup' | 'liveness' | 'startup' | 'readiness' | 'hook' | 'creation';
+
+export interface WarningEntry extends Identity {
+  type: 'warning';
+  subjectUid: string;
+  topic: WarningTopic;
+  container?: string;
+  note: Note;
+  lastAt: Instant;
+}
+
+export interface NodeEntry extends Identity {
+  type: 'node';
+  silent: boolean;
+}
+
+export interface LeaseEntry extends Identity {
+  type: 'lease';
+  renewedAt: Instant;
+  durationMs: number;
+}
+
+export type Entry =
+  | WorkloadEntry
+  | PartEntry
+  | PodEntry
+  | ServiceEntry
+  | SliceEntry
+  | SupportEntry
+  | WarningEntry
+  | NodeEntry
+  | LeaseEntry;
+
+/** Joined, as a concatenation would keep its parts alive beside the result. */
+export const scoped = (namespace: string, name: string): string => [namespace, name].join('/');

@@ -1,0 +1,44 @@
+import type { Readiness } from '#domain/evidence/note';
+import { Conditions, isBehind, isTrue } from './conditions.js';
+import { fromCondition, NO_STATUS, NOT_OBSERVED, READY } from './conventions.js';
+import { type Backend, scoped } from './entries.js';
+import { children, type Fields, text } from './fields.js';
+import type { Source } from './source.js';
+
+/** A Gateway, each of its listeners and each parent of a route all report the same three conditions. */
+function readinessOfAll(holders: Fields[]): Readiness {
+  const all = holders.flatMap((holder) => new Conditions(holder).all);
+  const unmet = (...types: string[]): Fields | undefined =>
+    all.find((condition) => types.includes(text(condition, 'type') ?? '') && !isTrue(condition));
+  const refused = unmet('Accepted', 'ResolvedRefs');
+  if (refused) return fromCondition(refused.status === 'Unknown' ? 'PENDING' : 'FAILED', refused);
+  const unprogrammed = unmet('Programmed');
+  if (unprogrammed) return fromCondition('AWAITING_ADDRESS', unprogrammed);
+  return all.some(({ type }) => type === 'Accepted' || type === 'Programmed') ? READY : NO_STATUS;
+}
+
+const isOutdated = (holder: Fields, generation: number): boolean =>
+  new Conditions(holder).all.some((condition) => isBehind(condition, generation));
+
+export function gatewayReadiness({ status, generation }: Source): Readiness {
+  return isOutdated(status, generation)
+    ? NOT_OBSERVED
+    : readinessOfAll([status, ...children(status, 'listeners')]);
+}
+
+/** Controllers leave behind the status of a parent that the route no longer names. */
+export function gatewayRouteReadiness({ status, generation }: Source): Readiness {
+  const parents = children(status, 'parents');
+  const current = parents.filter((parent) => !isOutdated(parent, generation));
+  return current.length === 0 && parents.length > 0 ? NOT_OBSERVED : readinessOfAll(current);
+}
+
+export function gatewayRouteBackends({ spec, identity }: Source): Backend[] {
+  return children(spec, 'rules')
+    .flatMap((rule) => children(rule, 'backendRefs'))
+    .filter((backend) => (backend.kind ?? 'Service') === 'Service' && !backend.group)
+    .map((backend) => ({
+      service: scoped(text(backend, 'namespace') ?? identity.namespace, text(backend, 'name') ?? ''),
+      port: text(backend, 'port'),
+    }));
+}

@@ -1,0 +1,182 @@
+import type { ContainerObservation, Exit, PodObservation } from '#domain/evidence/pod';
+import { SECOND_MS } from '#domain/time';
+import { Conditions, isTrue } from './conditions.js';
+import { ONLY_TEMPLATE, type PodEntry } from './entries.js';
+import {
+  child,
+  children,
+  count,
+  defined,
+  type Fields,
+  flag,
+  instant,
+  integer,
+  isEmpty,
+  note,
+  text,
+} from './fields.js';
+import { packPod } from './packed-pod.js';
+import type { Source } from './source.js';
+import { claimsOf } from './template.js';
+import { extractBarePod } from './workloads.js';
+
+const PHASES = ['Pending', 'Running', 'Succeeded', 'Failed', 'Unknown'] as const;
+const DEFAULT_PROBE_PERIOD_SECONDS = 10;
+const DEFAULT_PROBE_FAILURES = 3;
+
+export function extractPod(source: Source, ownerUid: string | undefined): PodEntry {
+  const { identity, spec, status, labels } = source;
+  const conditions = new Conditions(status);
+  const observation = observe(source, conditions, ownerUid ?? identity.uid);
+  const awaitsSandbox = observation.phase === 'Pending' && !conditions.whenTrue('PodReadyToStartContainers');
+  const { uid, name, node, times, sharedJson } = packPod(observation);
+  const { kind, namespace } = identity;
+  const unusual = defined({
+    serial: text(labels, 'pod-template-generation'),
+    claims: claimsOf(spec, identity.name),
+    awaitsSandbox: flag(awaitsSandbox),
+    earliestProbeKillMs: observation.containers.some(({ exit }) => exit)
+      ? earliestProbeKills(spec)
+      : undefined,
+    workload: ownerUid === undefined ? extractBarePod(source, observation.finite === true) : undefined,
+  });
+  // Fields that a literal names are stored in the object itself, which takes the least room.
+  return {
+    type: 'pod',
+    uid,
+    kind,
+    namespace,
+    name,
+    ownerUid: observation.workloadUid,
+    node,
+    times,
+    sharedJson,
+    ...unusual,
+  };
+}
+
+function observe(source: Source, conditions: Conditions, workloadUid: string): PodObservation {
+  const { identity, metadata, spec, status, labels } = source;
+  const phase = PHASES.find((known) => known === (status.phase ?? 'Pending')) ?? 'Unknown';
+  const readiness = conditions.get('Ready');
+  // A kubelet can leave the condition true over a container that is down.
+  const containersUp = children(status, 'containerStatuses').every((each) => each.ready !== false);
+  const ready = phase === 'Running' && readiness !== undefined && isTrue(readiness) && containersUp;
+  const unscheduled = phase === 'Pending' ? conditions.whenFalse('PodScheduled') : undefined;
+  const refused = unscheduled && unscheduled.reason !== 'SchedulingGated';
+  return defined({
+    uid: identity.uid,
+    name: identity.name,
+    workloadUid,
+    templateKey: text(labels, 'controller-revision-hash') ?? ONLY_TEMPLATE,
+    phase,
+    ready,
+    containers: containersOf(spec, status),
+    createdAt: source.createdAt,
+    startedAt: instant(status, 'startTime'),
+    readyChangedAt: readiness && instant(readiness, 'lastTransitionTime'),
+    node: text(spec, 'nodeName'),
+    nodeLost: flag(phase === 'Running' && isMarkedForItsNode(conditions)),
+    terminating: flag(metadata.deletionTimestamp != null),
+    finite: flag(spec.restartPolicy === 'Never' || spec.restartPolicy === 'OnFailure'),
+    unschedulable: refused ? note(unscheduled, 'Unschedulable', 'lastTransitionTime') : undefined,
+    ended: phase === 'Failed' && status.reason != null ? note(status, 'Failed') : undefined,
+    ...(phase === 'Running' && !ready ? probeTimes(spec, status) : undefined),
+  });
+}
+
+/** The kubelet always gives a reason for `Ready: False`. The node controller, speaking for a silent node, does not. */
+function isMarkedForItsNode(conditions: Conditions): boolean {
+  const unready = conditions.whenFalse('Ready');
+  const unexplained = unready !== undefined && (!unready.reason || unready.reason === 'NodeNotReady');
+  return unexplained && conditions.whenTrue('ContainersReady') !== undefined;
+}
+
+function containersOf(spec: Fields, status: Fields): ContainerObservation[] {
+  const pair = (specKey: string, statusKey: string, init: boolean): ContainerObservation[] => {
+    const declared = children(spec, specKey);
+    const reported = children(status, statusKey);
+    return (declared.length > 0 ? declared : reported).map((container) => {
+      const role = !init ? undefined : container.restartPolicy === 'Always' ? 'sidecar' : 'init';
+      return observeContainer(container, reported.find(({ name }) => name === container.name) ?? {}, role);
+    });
+  };
+  return [
+    ...pair('initContainers', 'initContainerStatuses', true),
+    ...pair('containers', 'containerStatuses', false),
+  ];
+}
+
+function observeContainer(
+  declared: Fields,
+  status: Fields,
+  role: ContainerObservation['role'],
+): ContainerObservation {
+  const state = child(status, 'state');
+  const ended = state.terminated ? state : child(status, 'lastState');
+  return defined({
+    name: text(declared, 'name') ?? '',
+    image: text(declared, 'image') ?? '',
+    role,
+    state: state.running ? 'running' : state.terminated ? 'terminated' : 'waiting',
+    ready: status.ready === true,
+    restarts: count(status, 'restartCount') ?? 0,
+    startedAt: instant(child(state, 'running'), 'startedAt'),
+    waiting: state.waiting ? note(child(state, 'waiting'), 'Waiting') : undefined,
+    exit: ended.terminated ? exitOf(child(ended, 'terminated')) : undefined,
+  });
+}
+
+function exitOf(terminated: Fields): Exit {
+  const exit = note(terminated, 'Error', 'finishedAt');
+  const startedAt = instant(terminated, 'startedAt');
+  const ranMs =
+    exit.at === undefined || startedAt === undefined ? undefined : Math.max(0, exit.at - startedAt);
+  // Windows reports exit codes as unsigned.
+  return defined({ ...exit, code: (integer(terminated, 'exitCode') ?? 0) | 0, ranMs });
+}
+
+const delayMs = (probe: Fields): number => (count(probe, 'initialDelaySeconds') ?? 0) * SECOND_MS;
+const periodMs = (probe: Fields): number =>
+  (count(probe, 'periodSeconds') ?? DEFAULT_PROBE_PERIOD_SECONDS) * SECOND_MS;
+
+function budgetMs(probe: Fields): number {
+  const failures = count(probe, 'failureThreshold') ?? DEFAULT_PROBE_FAILURES;
+  return isEmpty(probe) ? 0 : Math.min(delayMs(probe) + failures * periodMs(probe), Number.MAX_SAFE_INTEGER);
+}
+
+function probeTimes(spec: Fields, status: Fields): Pick<PodObservation, 'probeDelayMs' | 'startupBudgetMs'> {
+  const unready = children(status, 'containerStatuses').filter(({ ready }) => ready !== true);
+  const containers = children(spec, 'containers').filter(({ name }) =>
+    unready.some((each) => each.name === name),
+  );
+  const longest = (measure: (container: Fields) => number): number | undefined =>
+    Math.max(0, ...containers.map(measure)) || undefined;
+  return {
+    probeDelayMs: longest((each) =>
+      Math.max(firstVerdictMs(child(each, 'readinessProbe')), delayMs(child(each, 'startupProbe'))),
+    ),
+    startupBudgetMs: longest((each) => budgetMs(child(each, 'startupProbe'))),
+  };
+}
+
+/** A probe that asks rarely, or needs several passes, keeps even a good pod unready for longer than the grace allows. */
+function firstVerdictMs(probe: Fields): number {
+  const askingMs = Math.min(
+    (count(probe, 'successThreshold') ?? 1) * periodMs(probe),
+    Number.MAX_SAFE_INTEGER / 2,
+  );
+  return delayMs(probe) + Math.floor(Math.max(0, askingMs - DEFAULT_PROBE_PERIOD_SECONDS * SECOND_MS));
+}
+
+function earliestProbeKills(spec: Fields): Record<string, number> {
+  const earliest: Record<string, number> = {};
+  for (const container of [...children(spec, 'initContainers'), ...children(spec, 'containers')]) {
+    for (const topic of ['liveness', 'startup']) {
+      const probe = child(container, `${topic}Probe`);
+      if (!isEmpty(probe))
+        earliest[`${topic} ${text(container, 'name')}`] = budgetMs(probe) - periodMs(probe);
+    }
+  }
+  return earliest;
+}

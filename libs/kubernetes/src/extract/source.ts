@@ -1,0 +1,130 @@
+import {
+  DEADLINE_NAMES,
+  deadlineAnnotation,
+  type Deadlines,
+  isCount,
+  parseDeadline,
+} from '#domain/catalogue/deadlines';
+import type { WorkloadObservation } from '#domain/evidence/resource';
+import { isDeploymentName } from '#domain/identifiers';
+import type { Instant } from '#domain/time';
+import type { Identity, Placement } from './entries.js';
+import {
+  child,
+  children,
+  count,
+  defined,
+  type Fields,
+  flag,
+  instant,
+  integer,
+  isEmpty,
+  latest,
+  text,
+  UnreadableError,
+} from './fields.js';
+
+/** An object that is being read. */
+export interface Source {
+  identity: Identity;
+  object: Fields;
+  metadata: Fields;
+  labels: Fields;
+  annotations: Fields;
+  spec: Fields;
+  status: Fields;
+  generation: number;
+  createdAt: Instant | undefined;
+  /** It comes from a dump, where Kubernetes' own record has to stand in for what was not seen. */
+  dump: boolean;
+}
+
+export function openSource(object: Fields, identity: Identity, dump: boolean): Source {
+  const metadata = child(object, 'metadata');
+  return {
+    identity,
+    object,
+    metadata,
+    labels: child(metadata, 'labels'),
+    annotations: child(metadata, 'annotations'),
+    spec: child(object, 'spec'),
+    status: child(object, 'status'),
+    generation: Math.max(0, integer(metadata, 'generation') ?? 0),
+    createdAt: instant(metadata, 'creationTimestamp'),
+    dump,
+  };
+}
+
+export function controllerOf({ metadata }: Pick<Source, 'metadata'>): Fields | undefined {
+  return children(metadata, 'ownerReferences').find((owner) => owner.controller === true);
+}
+
+export function placementOf({ annotations, labels }: Source): Placement {
+  const deployment = text(annotations, 'candor/deployment');
+  if (deployment !== undefined && (!isDeploymentName(deployment) || deployment.includes('~'))) {
+    throw new UnreadableError('the annotation candor/deployment is not a name, such as web');
+  }
+  const ignored = (text(annotations, 'candor/ignore') ?? text(labels, 'candor/ignore')) === 'true';
+  return defined({ deployment, ignored: flag(ignored) });
+}
+
+type Declarations = Pick<
+  WorkloadObservation,
+  | 'manager'
+  | 'declaredRevision'
+  | 'declaredSource'
+  | 'declaredContent'
+  | 'stack'
+  | 'release'
+  | 'deleting'
+  | 'changedAt'
+  | 'deadlines'
+>;
+
+/** What a workload's metadata says of it. */
+export function declarationsOf({ metadata, annotations, labels }: Source): Declarations {
+  const revision = text(annotations, 'candor/revision');
+  const writes = children(metadata, 'managedFields').filter((entry) => child(entry, 'fieldsV1')['f:spec']);
+  return {
+    manager: templateManager(writes),
+    declaredRevision:
+      revision === undefined ? undefined : count({ 'candor/revision': Number(revision) }, 'candor/revision'),
+    declaredSource: text(annotations, 'candor/source'),
+    declaredContent: text(annotations, 'candor/content'),
+    stack: text(labels, 'candor/stack'),
+    release:
+      text(annotations, 'meta.helm.sh/release-name') ??
+      (text(annotations, 'argocd.argoproj.io/tracking-id')?.split(':')[0] || undefined) ??
+      text(labels, 'argocd.argoproj.io/instance') ??
+      text(labels, 'app.kubernetes.io/instance'),
+    deleting: flag(metadata.deletionTimestamp != null),
+    changedAt: latest(...writes.map((entry) => instant(entry, 'time'))),
+    deadlines: deadlinesOf(annotations),
+  };
+}
+
+function templateManager(writes: Fields[]): string | undefined {
+  const ofTemplate = writes.filter((entry) => {
+    const spec = child(entry, 'fieldsV1', 'f:spec');
+    return spec['f:template'] ?? spec['f:jobTemplate'];
+  });
+  const byTime = (a: Fields, b: Fields): number => (instant(a, 'time') ?? 0) - (instant(b, 'time') ?? 0);
+  const last = (ofTemplate.length > 0 ? ofTemplate : writes).toSorted(byTime).at(-1);
+  return last && text(last, 'manager');
+}
+
+const DEADLINE_ANNOTATIONS = new Map(DEADLINE_NAMES.map((name) => [deadlineAnnotation(name), name]));
+
+function deadlinesOf(annotations: Fields): Partial<Deadlines> | undefined {
+  const deadlines: Partial<Deadlines> = {};
+  for (const annotation of Object.keys(annotations).sort()) {
+    if (!annotation.startsWith('candor/deadline-')) continue;
+    const name = DEADLINE_ANNOTATIONS.get(annotation);
+    if (!name) throw new UnreadableError(`the annotation ${annotation} names no deadline`);
+    const value = parseDeadline(name, text(annotations, annotation) ?? '');
+    const expected = isCount(name) ? 'a count, such as 3' : 'a duration, such as 90s';
+    if (value === null) throw new UnreadableError(`the annotation ${annotation} is not ${expected}`);
+    deadlines[name] = value;
+  }
+  return isEmpty(deadlines) ? undefined : deadlines;
+}
