@@ -36,7 +36,7 @@ export default defineConfig(
   },
   {
     files: ['libs/{domain,kubernetes}/src/**/*.ts'],
-    ignores: TESTS,
+    ignores: [...TESTS, 'libs/kubernetes/src/{client,observer}/**'],
     rules: {
       'no-restricted-globals': [
         'error',

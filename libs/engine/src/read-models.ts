@@ -62,6 +62,6 @@ export interface ReadModels extends FoldTarget {
   unfoldable(cluster: string): Promise<Set<string>>;
   /** Deployments with a deadline that is due: by the clock for work, and by the confirmed view for the runtime. */
   due(now: Instant, page: { after: string; limit: number }): Promise<string[]>;
-  /** Deployments with any deadline, due or not. */
-  waiting(): Promise<string[]>;
+  /** Deployments with any deadline, due or not, or with history later than `now`. */
+  withTimesAhead(now: Instant): Promise<string[]>;
 }

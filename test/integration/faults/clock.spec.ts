@@ -2,7 +2,7 @@ import { describe, expect, it } from '@jest/globals';
 import { eventually } from '../../support/eventually.js';
 import { runningDeployment } from '../../support/fake-kubernetes-objects.js';
 import { mutate } from '../../support/mutations.js';
-import { healthyReport } from '../../support/observations.js';
+import { crashLoopReport, healthyReport } from '../../support/observations.js';
 import { findProgram, startLocalPostgres } from '../../support/postgres-local.js';
 import { TestReporter } from '../../support/reporter.js';
 import { runCandor, startServer, type TestServer } from '../../support/server.js';
@@ -110,23 +110,19 @@ async function busyShop(server: TestServer) {
     expect(await runCandor(['log', 'verify'], server.env)).toMatchObject({ code: 0 });
   });
 
-  it('withdraws what was confirmed on it for good, through a restart and a rebuild', async () => {
+  /** The embedded database has the server's clock. Only the test confirms the view. */
+  async function embeddedShop(env = {}) {
     const clock = ownClock();
-    // The embedded database has the server's clock.
+    const dataDir = `${clock.env.FAKETIME_TIMESTAMP_FILE}.data`;
     const server = await start({
-      env: {
-        ...clock.env,
-        CANDOR_DATA_DIR: `${clock.env.FAKETIME_TIMESTAMP_FILE}.data`,
-        CANDOR_STALE_AFTER: '10m',
-      },
+      env: { ...clock.env, CANDOR_DATA_DIR: dataDir, CANDOR_STALE_AFTER: '10m', ...env },
     });
     const agent = await TestReporter.register(server, 'prod');
-    await agent.snapshot([healthyReport()]);
+    const serverTime = async () => (await server.graphql('{ server { time } }')).server.time;
     const confirmAt = (time: string) =>
       server.graphql(
         `mutation { confirmView(input: {cluster: "prod", epoch: 1, sequence: 1, viewAt: "${time}"}) { appended } }`,
       );
-    const serverTime = async () => (await server.graphql('{ server { time } }')).server.time;
     const reads = (phase: string, reason: string | null) =>
       eventually(async () => {
         const { deploymentStatus } = await server.graphql(
@@ -134,7 +130,88 @@ async function busyShop(server: TestServer) {
         );
         expect(deploymentStatus).toEqual({ phase, reason });
       });
+    async function stepTo(seconds: number) {
+      clock.set(seconds);
+      await eventually(
+        async () => Math.abs(Date.parse(await serverTime()) - Date.now() - seconds * 1000) < 2000,
+      );
+    }
+    return { clock, server, agent, serverTime, confirmAt, reads, stepTo };
+  }
 
+  it('proves no wait with an old view after a step back that is too small to be recorded', async () => {
+    const { server, agent, serverTime, confirmAt, reads, stepTo } = await embeddedShop();
+    await agent.snapshot([healthyReport()]);
+    await stepTo(4);
+    await confirmAt(await serverTime());
+    await reads('RUNNING', null);
+    await stepTo(0);
+    expect(await server.cli(['wait', 'prod/shop/web', '--timeout', '2s'])).toMatchObject({ code: 4 });
+  });
+
+  it('keeps the proven past after a step back, and dates nothing later than now', async () => {
+    const { server, agent, serverTime, confirmAt, reads, stepTo } = await embeddedShop();
+    await stepTo(2 * HOUR);
+    await agent.snapshot([healthyReport()]);
+    await confirmAt(await serverTime());
+    await reads('RUNNING', null);
+    await stepTo(HOUR);
+    await reads('UNKNOWN', 'CLOCK_SET_BACK');
+    const minutesAgo = async (at: string) =>
+      Math.round((Date.parse(await serverTime()) - Date.parse(at)) / 60_000 / 5) * 5 + 0;
+    const read = () =>
+      server.graphql(`{ deploymentStatus(id: "prod/shop/web") { since }
+        statusHistory(deploymentId: "prod/shop/web") { nodes { at } } }`);
+    await eventually(async () => {
+      const { deploymentStatus, statusHistory } = await read();
+      expect(await minutesAgo(deploymentStatus.since)).toBe(0);
+      for (const { at } of statusHistory.nodes) expect(await minutesAgo(at)).toBeGreaterThanOrEqual(0);
+    });
+    await confirmAt(await serverTime());
+    await reads('RUNNING', null);
+    expect(await minutesAgo((await read()).deploymentStatus.since)).toBe(0);
+  });
+
+  it('neither ends a grace period of a webhook, nor mutes one that was made on it', async () => {
+    const { server, agent, stepTo } = await embeddedShop({
+      CANDOR_WEBHOOK_ALLOW: '127.0.0.1',
+      CANDOR_STALE_AFTER: '1d',
+    });
+    const url = `${server.url}/healthz`;
+    const addTarget = async (name: string, graceSeconds: number) =>
+      (
+        await server.graphql(
+          `mutation { createWebhook(input: {name: "${name}", url: "${url}", graceSeconds: ${graceSeconds}}) { webhook { id } } }`,
+        )
+      ).createWebhook.webhook;
+    const sent = async (target) =>
+      (
+        await server.graphql(
+          'query ($id: ID) { webhookDeliveries(webhookId: $id) { nodes { subject } } }',
+          target,
+        )
+      ).webhookDeliveries.nodes.map(({ subject }) => subject);
+    const crash = async (cluster: string, target) => {
+      await (cluster === 'prod' ? agent : await TestReporter.register(server, cluster)).snapshot([
+        crashLoopReport(),
+      ]);
+      await eventually(async () => expect(await sent(target)).toContain(`${cluster}/shop/web`));
+    };
+
+    const [patient, prompt] = [await addTarget('patient', 600), await addTarget('prompt', 0)];
+    await crash('prod', prompt);
+    await stepTo(HOUR);
+    await crash('second', prompt);
+    expect(await sent(patient)).toEqual([]);
+
+    const late = await addTarget('late', 0);
+    await stepTo(0);
+    await crash('third', late);
+  });
+
+  it('withdraws what was confirmed on it for good, through a restart and a rebuild', async () => {
+    const { clock, server, agent, serverTime, confirmAt, reads } = await embeddedShop();
+    await agent.snapshot([healthyReport()]);
     clock.set(HOUR);
     const wrongTime = await eventually(async () => (await hoursAhead(server)) === 1 && serverTime());
     await confirmAt(wrongTime);

@@ -40,7 +40,8 @@ export async function pollGate(
       gate ??= new Gate(target.selector, clock.time, target.stack !== undefined);
       const readings = await reader.read(options);
       const now = await readTime(client, options);
-      if (hasStepped(clock, now)) gate.startAgain(now.time);
+      if (hasStepped(clock, now)) gate.startFrom(now.time, readings);
+      else if (!last) gate.startFrom(clock.time, readings);
       clock = now;
       const result = gate.judge(readings);
       // A read is several queries, not a snapshot, so an outcome stands only if the next read gives it too.

@@ -10,6 +10,7 @@ import { feedCursorAfter, readChanges } from '#database/read-models/changes-feed
 import { pageById } from '#database/read-models/statuses';
 import { namesCluster, touchesCluster } from '#domain/access/principal';
 import { freshnessOf, type SourceAges } from '#domain/freshness/freshness';
+import { CLOCK_TOLERANCE_MS, isFuture } from '#domain/time';
 import type { Host } from '#host/host';
 import { pause } from '#timing/pause';
 import { Planner } from './planner.js';
@@ -43,11 +44,16 @@ async function planRound(host: Host, writer: number): Promise<boolean> {
   const cut = changes[PAGE_CHANGES - 1];
   // A grace period ends only as far as the log is known: a later event may show that the state did not last.
   const known = cut?.at ?? (ages.position === logHead ? ages.now : ages.projectedThrough);
+  // A target is sent nothing from before its creation, which a clock that was set back leaves in the future.
+  for (const target of targets.filter(({ createdAt }) => isFuture(createdAt, ages.now))) {
+    target.createdAt = Math.min(ages.now - CLOCK_TOLERANCE_MS, changes[0]?.at ?? Infinity);
+    await database.orm.manager.update(WebhookTarget, target.id, { createdAt: target.createdAt });
+  }
   const subjects = [
     ...ages.clusters.keys(),
     ...changes.flatMap(({ status, cause }) => (cause ? [status.id] : [])),
   ];
-  const planner = new Planner(targets, await loadConversations(database, subjects, known));
+  const planner = new Planner(targets, await loadConversations(database, subjects, known), host.clock);
 
   for (const change of changes) planner.noteChange(change);
   await noteClusters(host, planner, targets, ages);

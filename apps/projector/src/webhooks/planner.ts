@@ -11,9 +11,10 @@ import {
   noteSignal,
   takeDueNotices,
 } from '#domain/notifications/conversation';
-import type { Notice } from '#domain/notifications/signal';
+import type { Notice, Signal } from '#domain/notifications/signal';
 import { contactSignal, deploymentSignal, silenceSignal } from '#domain/notifications/signals';
 import { type Instant, SECOND_MS } from '#domain/time';
+import type { Clock } from '#engine/clock';
 
 interface Entry extends StoredConversation {
   before: string;
@@ -27,6 +28,7 @@ export class Planner {
   constructor(
     private readonly targets: WebhookTarget[],
     stored: StoredConversation[],
+    private readonly clock: Clock,
   ) {
     for (const entry of stored) this.add(entry);
   }
@@ -38,11 +40,7 @@ export class Planner {
       const watched =
         coversDeployment(target.scopes, status.id) && (target.stack ?? status.stack) === status.stack;
       if (!watched || at < target.createdAt) continue;
-      const signal = deploymentSignal(transition, target);
-      this.queue(
-        target,
-        noteSignal(this.conversation(target, status.id), signal, at, target.graceSeconds * SECOND_MS),
-      );
+      this.note(target, this.conversation(target, status.id), deploymentSignal(transition, target), at);
     }
   }
 
@@ -52,13 +50,14 @@ export class Planner {
     const signal = staleness
       ? silenceSignal(cluster, staleness)
       : contactSignal(cluster, conversation.told?.id ?? '', now);
-    this.queue(target, noteSignal(conversation, signal, now, target.graceSeconds * SECOND_MS));
+    this.note(target, conversation, signal, now);
   }
 
   sendDue(now: Instant): void {
     for (const { webhookId, conversation } of this.entries.values()) {
       const target = this.targets.find(({ id }) => id === webhookId);
-      if (target) this.queue(target, takeDueNotices(conversation, now));
+      if (target)
+        this.queue(target, takeDueNotices(conversation, now - this.skippedMs(target, conversation, now)));
     }
   }
 
@@ -66,6 +65,15 @@ export class Planner {
     return [...this.entries.values()].filter(
       ({ conversation, before }) => JSON.stringify(conversation) !== before,
     );
+  }
+
+  private note(target: WebhookTarget, conversation: Conversation, signal: Signal, at: Instant): void {
+    const skippedMs = this.skippedMs(target, conversation, at);
+    this.queue(target, noteSignal(conversation, signal, at, target.graceSeconds * SECOND_MS, skippedMs));
+  }
+
+  private skippedMs({ graceSeconds }: WebhookTarget, { pending }: Conversation, now: Instant): number {
+    return pending ? this.clock.skippedMs(pending.dueAt - graceSeconds * SECOND_MS, now) : 0;
   }
 
   private conversation({ id: webhookId }: WebhookTarget, subject: string): Conversation {

@@ -20,9 +20,11 @@ export async function dueDeployments(
   return rows.map(({ id }) => id);
 }
 
-export async function waitingDeployments(sql: Sql): Promise<string[]> {
+export async function deploymentsWithTimesAhead(sql: Sql, now: Instant): Promise<string[]> {
   const rows = await sql.query<{ id: string }>(
-    'SELECT id FROM read_models.deployment_states WHERE work_due IS NOT NULL OR runtime_due IS NOT NULL',
+    `SELECT id FROM read_models.deployment_states s WHERE work_due IS NOT NULL OR runtime_due IS NOT NULL
+       OR (SELECT max(at) FROM read_models.status_history WHERE deployment_id = s.id) > $1`,
+    [now],
   );
   return rows.map(({ id }) => id);
 }

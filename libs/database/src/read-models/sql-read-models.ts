@@ -3,7 +3,7 @@ import { Wakeup } from '#timing/wakeup';
 import type { Database, Sql } from '../database.js';
 import { readCheckpoint } from './checkpoint.js';
 import { readClusters, readProjected } from './clusters.js';
-import { dueDeployments, waitingDeployments } from './deadlines.js';
+import { deploymentsWithTimesAhead, dueDeployments } from './deadlines.js';
 import { listDeployments, listUnfoldable, loadProjected } from './saved-states.js';
 import { LIVE_SCHEMA, PROJECTED_CHANNEL } from './schema.js';
 import { prepareWrite } from './write-changes.js';
@@ -44,6 +44,6 @@ export function sqlReadModels(database: Database, holdsLog: boolean): ReadModels
     listed: (cluster) => listDeployments(database, cluster),
     unfoldable: (cluster) => listUnfoldable(database, cluster),
     due: (now, page) => dueDeployments(database, now, page),
-    waiting: () => waitingDeployments(database),
+    withTimesAhead: (now) => deploymentsWithTimesAhead(database, now),
   };
 }

@@ -74,9 +74,10 @@ export interface ConfirmationContext {
  */
 export function decideClockSetBack(
   state: ClusterState,
-  { lastViewAt, now }: ConfirmationContext,
+  context: ConfirmationContext,
   clockReached: Instant = 0,
 ): ClusterFact[] {
+  const { lastViewAt, now } = context;
   const latest = Math.max(
     clockReached,
     lastViewAt ?? 0,
@@ -86,6 +87,7 @@ export function decideClockSetBack(
   );
   if (!isFuture(latest, now)) return [];
   return [
+    ...(state.agent ? closeGap(state, context) : []),
     { type: 'ClockSetBack', data: { byMs: latest - now, viewAt: lastViewAt ?? state.withdrawnViewAt } },
   ];
 }

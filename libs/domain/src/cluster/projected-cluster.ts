@@ -51,7 +51,7 @@ export function evolveProjectedCluster(
   }
   if (event.type === 'ClockSetBack') {
     projected.confirmedAt = null;
-    projected.clockSetBackAt = event.recordedAt;
+    projected.clockSetBackAt = Math.min(projected.clockSetBackAt ?? Infinity, event.recordedAt);
     if (projected.voided) projected.voided.at = Math.min(projected.voided.at, event.recordedAt);
   }
   const about = { cluster: projected.name, eventId: event.id };
@@ -102,6 +102,8 @@ export function latestTimeOf({ confirmedAt, registeredAt, lastRecordedAt }: Proj
 /** All evidence follows the first registration, so that instant stands in until the first confirmation. */
 export function staleAtOf(projected: ProjectedCluster, staleAfterMs: number): Instant {
   if (!projected.agent) return projected.lastRecordedAt;
-  const aged = Math.max(projected.confirmedAt ?? 0, projected.registeredAt) + staleAfterMs;
+  // A withdrawn confirmation still speaks for the time before the clock was set back.
+  const confirmedAt = projected.clockSetBackAt === null ? projected.confirmedAt : projected.withdrawnViewAt;
+  const aged = Math.max(confirmedAt ?? 0, projected.registeredAt) + staleAfterMs;
   return Math.min(aged, projected.voided?.at ?? Infinity, projected.clockSetBackAt ?? Infinity);
 }

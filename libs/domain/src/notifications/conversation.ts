@@ -11,18 +11,20 @@ export const newConversation = (): Conversation => ({ told: null, pending: null 
 
 /**
  * Moves a conversation on by a new state, seen at `now`, and returns the notices that fall due.
- * A state is told once it has lasted `graceMs`, so one that flaps is not.
+ * A state is told once it has lasted `graceMs`, so one that flaps is not. `skippedMs` is how far the clock has
+ * stepped forward since the pending state began.
  */
 export function noteSignal(
   conversation: Conversation,
   signal: Signal,
   now: Instant,
   graceMs: number,
+  skippedMs = 0,
 ): Notice[] {
   const { pending } = conversation;
   // A failed revision that is replaced can never be lifted, so it was no flap, however soon that came.
   const final = pending?.type === 'deployment.failed' && pending.signal.revision !== signal.revision;
-  const notices = takeDueNotices(conversation, final ? Infinity : now);
+  const notices = takeDueNotices(conversation, final ? Infinity : now - skippedMs);
 
   const type = noticeTypeOf(conversation, signal);
   const waiting = conversation.pending;

@@ -43,6 +43,13 @@ function outcomes(selector, reads, isStack = false) {
 }
 
 describe('the gate', () => {
+  it('takes a view that was there at the start for old, though a clock that was set back dates it later', () => {
+    const gate = new Gate({}, START, false);
+    gate.startFrom(START, [seen()]);
+    expect(gate.judge([seen()]).outcome).toBe('WAITING');
+    expect(gate.judge([seen({ observedAt: new Date(START + 3001).toISOString() })]).outcome).toBe('PROVEN');
+  });
+
   it.each([
     ['RUNNING', 'PROVEN'],
     ['SUCCEEDED', 'PROVEN'],

@@ -47,9 +47,12 @@ export class Gate {
     private readonly isStack: boolean,
   ) {}
 
-  /** For when the server's clock has stepped. */
-  startAgain(at: Instant): void {
-    this.startedAt = at;
+  /** For the first read, and after a step of the clock. A view that is known by then is old, whatever its time. */
+  startFrom(at: Instant, readings: Reading[]): void {
+    this.startedAt = readings.reduce(
+      (latest, { status }) => Math.max(latest, Date.parse(status?.observedAt ?? '') || 0),
+      at,
+    );
   }
 
   judge<Status extends GatedStatus>(readings: Reading<Status>[]): GateResult<Status> {

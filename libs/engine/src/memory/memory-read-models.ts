@@ -110,8 +110,11 @@ export class MemoryReadModels implements ReadModels {
     return Promise.resolve(ids.slice(0, limit));
   }
 
-  waiting(): Promise<string[]> {
-    return Promise.resolve(this.idsWhere((row) => (row.work_due ?? row.runtime_due) !== null));
+  withTimesAhead(now: Instant): Promise<string[]> {
+    const ahead = (id: string): boolean => this.rows('status_history', id).some(({ at }) => at > now);
+    return Promise.resolve(
+      this.idsWhere((row) => (row.work_due ?? row.runtime_due) !== null || ahead(row.id)),
+    );
   }
 
   private idsWhere(test: (row: Row<'deployment_states'>) => boolean): string[] {

@@ -22,6 +22,6 @@ export async function sweepEach(
 }
 
 /** A deadline of a clock that was set back would not fall due for long. Any decision first moves it. */
-export async function moveDeadlines({ deployments, readModels }: Engine): Promise<void> {
-  await deployments.decideEach(await readModels.waiting(), CLOCK_ORIGIN, () => []);
+export async function moveDeadlines({ clock, deployments, readModels }: Engine): Promise<void> {
+  await deployments.decideEach(await readModels.withTimesAhead(clock.now()), CLOCK_ORIGIN, () => []);
 }
