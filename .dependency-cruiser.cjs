@@ -1,29 +1,32 @@
 /** What each folder may import of the others. The reasons are in docs/architecture.md. */
-const SERVER = ['libs/domain', 'libs/timing', 'libs/events', 'libs/engine', 'libs/database', 'libs/host'];
+const libs = (names) => names.split(' ').map((name) => `libs/${name}`);
+const STORE = libs('domain timing config events engine database');
+const HOST = [...STORE, ...libs('read-models access host')];
+const SERVER = [...HOST, ...libs('notifications diagnostics')];
 const MAY_IMPORT = {
   'libs/domain': [],
   'libs/timing': [],
-  'libs/events': ['libs/domain'],
-  'libs/engine': ['libs/domain', 'libs/events'],
-  'libs/database': ['libs/domain', 'libs/timing', 'libs/engine'],
-  'libs/kubernetes': ['libs/domain', 'libs/timing'],
-  'libs/sdk': ['libs/domain', 'libs/timing'],
-  'libs/host': SERVER,
+  'libs/config': libs('domain'),
+  'libs/events': libs('domain'),
+  'libs/engine': libs('domain events'),
+  'libs/kubernetes': libs('domain timing'),
+  'libs/sdk': libs('domain timing'),
+  'libs/database': STORE,
+  'libs/read-models': STORE,
+  'libs/access': STORE,
+  'libs/archive': [...STORE, 'libs/read-models'],
+  'libs/host': HOST,
+  'libs/notifications': HOST,
+  'libs/diagnostics': HOST,
   'apps/api': SERVER,
   'apps/projector': SERVER,
-  'apps/agent': [
-    'libs/domain',
-    'libs/timing',
-    'libs/kubernetes',
-    'libs/sdk',
-    'libs/host/src/settings-readers.ts',
-  ],
+  'apps/agent': [...libs('domain timing config kubernetes sdk'), 'libs/diagnostics/src/bundle.ts'],
   'apps/console': [],
 };
 
 /** The folders of the domain, from the bottom up. Each may import only those before it. */
 const DOMAIN =
-  'text access events catalogue evidence status runtime rules work revisions cluster freshness deployment audit notifications diagnostics'.split(
+  'text access events catalogue evidence status runtime rules work revisions cluster freshness deployment audit'.split(
     ' ',
   );
 

@@ -35,7 +35,7 @@ export default defineConfig(
     },
   },
   {
-    files: ['libs/{domain,kubernetes}/src/**/*.ts'],
+    files: ['libs/{domain,kubernetes}/src/**/*.ts', 'libs/notifications/src/rules/*.ts'],
     ignores: [...TESTS, 'libs/kubernetes/src/{client,observer}/**'],
     rules: {
       'no-restricted-globals': [

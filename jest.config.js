@@ -16,7 +16,7 @@ const shared = {
   },
   moduleNameMapper: {
     '^#(api|projector|agent)/(.*)$': '<rootDir>/apps/$1/src/$2.ts',
-    '^#(domain|events|engine|timing|database|kubernetes|sdk|host)/(.*)$': '<rootDir>/libs/$1/src/$2.ts',
+    '^#([a-z-]+)/(.*)$': '<rootDir>/libs/$1/src/$2.ts',
     '^(\\.{1,2}/.*)\\.js$': ['$1.js', '$1.ts'],
   },
   modulePathIgnorePatterns: ['<rootDir>/dist'],

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { openStore } from '#host/store';
+import { openStore } from '#database/store';
 import { snapshotReports } from '../cluster/objects.js';
 import { createDatabase } from '../support/candor.js';
 import { createRawEvents, insertOne } from '../support/raw-sql.js';

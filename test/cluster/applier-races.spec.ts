@@ -5,7 +5,7 @@ import { ObjectApi } from '#agent/applier/object-api';
 import { reconcile } from '#agent/applier/reconcile';
 import { rollOut } from '#agent/applier/roll-out';
 import { KubernetesApi } from '#kubernetes/client/api';
-import { Connection } from '#kubernetes/client/connection';
+import { ClusterConnection } from '#kubernetes/client/connection';
 import { Discovery } from '#kubernetes/client/discovery';
 import {
   agentKubeconfig,
@@ -26,11 +26,11 @@ const SERVER_AWAY = {
 /** Runs the applier's steps in this process, so that another applier can be let in just before any one write. */
 describeWithCluster('appliers that race, stall and crash', () => {
   let namespace: TestNamespace;
-  let connection: Connection;
+  let connection: ClusterConnection;
 
   beforeAll(async () => {
     namespace = await createNamespace('races');
-    connection = new Connection({ from: 'kubeconfig', files: [agentKubeconfig] }, {});
+    connection = new ClusterConnection({ from: 'kubeconfig', files: [agentKubeconfig] }, {});
   });
 
   afterAll(async () => {

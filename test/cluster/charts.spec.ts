@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { parse } from 'yaml';
-import { readSettings } from '#host/settings';
-import { VERSION } from '#host/version';
+import { readSettings } from '#config/settings';
+import { VERSION } from '#config/version';
 import { WATCHED_KINDS } from '#kubernetes/kinds';
 import { createNamespace, describeWithCluster, kubectl, type TestNamespace } from '../support/cluster.js';
 import { eventually } from '../support/eventually.js';

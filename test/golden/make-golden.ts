@@ -3,8 +3,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from '@jest/globals';
-import { openStore } from '#host/store';
-import { VERSION } from '#host/version';
+import { VERSION } from '#config/version';
+import { openStore } from '#database/store';
 import { EVENTFUL_SETTINGS, eventfulRun } from '../support/eventful-run.js';
 import { GOLDEN_FOLDER, readVerdicts } from '../support/golden.js';
 import { runPostgresProgram } from '../support/postgres-dump.js';

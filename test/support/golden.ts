@@ -1,8 +1,8 @@
 import { fileURLToPath } from 'node:url';
-import type { Store } from '#host/store';
-import { importLog } from '#projector/archive/import-log';
-import { checkArchive, readEvents } from '#projector/archive/read-archive';
-import { rebuild } from '#projector/rebuild/rebuild';
+import { importLog } from '#archive/import-log';
+import { checkArchive, readEvents } from '#archive/read-archive';
+import type { Store } from '#database/store';
+import { rebuild } from '#read-models/rebuild/rebuild';
 
 export const GOLDEN_FOLDER = fileURLToPath(new URL('../fixtures/golden', import.meta.url));
 /** The oldest golden export. Other tests use it as a ready-made installation. */

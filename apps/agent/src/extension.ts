@@ -1,4 +1,4 @@
-import type { Logger } from 'pino';
+import type { Logger } from '#config/logger';
 import type { KubernetesApi } from '#kubernetes/client/api';
 import type { Discovery } from '#kubernetes/client/discovery';
 import type { CandorClient } from '#sdk/client';

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import type { Logger } from 'pino';
+import type { Logger } from '#config/logger';
 import { KubernetesApi } from '#kubernetes/client/api';
 import { Discovery } from '#kubernetes/client/discovery';
 import type { ClusterLocation } from '#kubernetes/client/locate';

@@ -1,7 +1,7 @@
-import { AccessModule } from './access/access.module.js';
+import { AccessApiModule } from './access/access.module.js';
 import { AuditModule } from './audit/audit.module.js';
 import { ClustersModule } from './clusters/clusters.module.js';
-import { DiagnosticsModule } from './diagnostics/diagnostics.module.js';
+import { DiagnosticsApiModule } from './diagnostics/diagnostics.module.js';
 import { HealthModule } from './health/health.module.js';
 import { HistoryModule } from './history/history.module.js';
 import { IntentsModule } from './intents/intents.module.js';
@@ -14,10 +14,10 @@ import { WebhooksModule } from './webhooks/webhooks.module.js';
 import { WorkModule } from './work/work.module.js';
 
 export const FEATURE_MODULES = [
-  AccessModule,
+  AccessApiModule,
   AuditModule,
   ClustersModule,
-  DiagnosticsModule,
+  DiagnosticsApiModule,
   HealthModule,
   HistoryModule,
   IntentsModule,

@@ -1,11 +1,16 @@
 import 'reflect-metadata';
+import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { GraphQLSchemaHost } from '@nestjs/graphql';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
-import type { Host } from '#host/host';
-import { Authenticator } from './access/authenticator.js';
-import { issueFirstToken } from './access/issue-token.js';
-import { Sessions } from './access/sessions.js';
+import { Authenticator } from '#access/authenticator';
+import { Sessions } from '#access/sessions';
+import { TokenIssuer } from '#access/token-issuer';
+import { Logger } from '#config/logger';
+import { Settings } from '#config/settings';
+import { createHttpServer, drain, listen } from '#host/http/http-server';
+import { Probes } from '#host/http/probes';
+import type { RunningApi } from '#host/serve';
 import { AppModule } from './app.module.js';
 import { Admission } from './graphql/admission.js';
 import type { Endpoint } from './graphql/endpoint.js';
@@ -13,45 +18,37 @@ import { serveGraphqlOverHttp } from './graphql/http-transport.js';
 import { serveGraphqlOverSockets } from './graphql/socket-transport.js';
 import { Traffic } from './graphql/traffic.js';
 import { serveConsole } from './http/console-files.js';
-import { createHttpServer, drain, listen } from './http/http-server.js';
-import { type Listening, serveProbes } from './http/probes.js';
 import { readLimits } from './limits/limits.js';
 import { LoopShares } from './limits/loop-shares.js';
 import { MemoryShares } from './limits/memory-shares.js';
 import { RateLimiter } from './limits/quotas.js';
 
-export interface RunningApi extends Listening {
-  /** Set only at the very first start. It is stored hashed, so the caller must show it now. */
-  firstAdminToken: string | null;
-}
-
-export async function startApi(host: Host): Promise<RunningApi> {
-  const limits = readLimits(host.settings.env);
-  const authenticator = new Authenticator(host);
+export async function startApi(store: DynamicModule): Promise<RunningApi> {
   const server = createHttpServer();
-  serveProbes(server, host, authenticator);
-
   // The adapter's types add a field to the raw request, which it fills in itself.
   const adapter = new FastifyAdapter(server as unknown as FastifyAdapter['instance']);
-  const app = await NestFactory.create(AppModule.on(host, authenticator), adapter, {
+  const app = await NestFactory.create(AppModule.on(store), adapter, {
     logger: false,
     abortOnError: false,
     bodyParser: false,
   });
+  const settings = app.get(Settings);
+  const limits = readLimits(settings.env);
+  app.get(Probes).serveOn(server);
   await app.init();
 
   const { schema } = app.get(GraphQLSchemaHost);
   const endpoint: Endpoint = {
     schema,
     limits,
-    authenticator,
+    authenticator: app.get(Authenticator),
     admission: new Admission(schema, limits),
-    sessions: new Sessions(host),
+    sessions: app.get(Sessions),
     rate: new RateLimiter(limits.requestsPerSecond),
     loop: new LoopShares(),
     memory: new MemoryShares(limits.heldBytesPerToken),
-    traffic: new Traffic(host),
-    logger: host.logger,
+    traffic: app.get(Traffic),
+    logger: app.get(Logger),
   };
   serveGraphqlOverHttp(server, endpoint);
   serveConsole(server);
@@ -62,12 +59,11 @@ export async function startApi(host: Host): Promise<RunningApi> {
     closeSockets();
     await drain(server);
     await app.close();
-    authenticator.close();
   };
   try {
-    const url = await listen(server, host.settings);
+    const url = await listen(server, settings);
     // Last of all: a start that failed after this would take the only copy of the secret with it.
-    return { url, firstAdminToken: await issueFirstToken(host), close };
+    return { url, firstAdminToken: await app.get(TokenIssuer).issueFirst(), close };
   } catch (error) {
     await close();
     throw error;

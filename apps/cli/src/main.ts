@@ -1,9 +1,9 @@
 import { Command, CommanderError } from 'commander';
-import { COMMANDS } from './shell/command-list.js';
-import { EXIT } from './shell/exit-codes.js';
+import { EXIT } from '#config/exit-codes';
 import { handleClosedOutput } from './output/print.js';
-import { addExamples } from './shell/help.js';
+import { COMMANDS } from './shell/command-list.js';
 import { reportFailure } from './shell/failure.js';
+import { addExamples } from './shell/help.js';
 
 const EPILOGUE = `
 Settings:
@@ -39,7 +39,7 @@ async function buildProgram(chosen: string | undefined): Promise<Command> {
     return program;
   }
   for (const { name, summary, group } of COMMANDS) program.command(name).summary(summary).helpGroup(group);
-  const { VERSION } = await import('#host/version');
+  const { VERSION } = await import('#config/version');
   program
     .version(VERSION)
     .helpCommand(false)

@@ -1,5 +1,5 @@
+import type { Logger } from '#config/logger';
 import { MINUTE_MS } from '#domain/time';
-import type { Logger } from '#host/logger';
 
 /** For a loop that fails at every turn: it logs an error when that is new, and then once a minute. */
 export function repeatWarning(logger: Logger, message: string, fields: object = {}): (err: unknown) => void {

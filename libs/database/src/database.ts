@@ -17,17 +17,19 @@ export interface TransactionOptions {
 /** For maintenance that reads or writes everything, and may wait on a file or another store meanwhile. */
 export const LONG_TRANSACTION = { idleTimeoutMs: 600_000, queryTimeoutMs: 3_600_000 };
 
-export interface Database extends Sql {
+/** It is a class so that NestJS can inject it. */
+export abstract class Database implements Sql {
+  abstract query<Row = Record<string, unknown>>(text: string, values?: unknown[]): Promise<Row[]>;
   /** The embedded database has one connection: inside `work`, use only the `sql` that it is given. */
-  transaction<T>(work: (sql: Sql) => Promise<T>, options?: TransactionOptions): Promise<T>;
+  abstract transaction<T>(work: (sql: Sql) => Promise<T>, options?: TransactionOptions): Promise<T>;
   /** For entities and their repositories. It shares this database's connections. */
-  readonly orm: DataSource;
-  readonly embedded: boolean;
+  abstract readonly orm: DataSource;
+  abstract readonly embedded: boolean;
   /** Rejects with `UNAVAILABLE`, which names the cause, unless the database answers and takes writes. */
-  check(): Promise<void>;
+  abstract check(): Promise<void>;
   /** A hint to every process on this database, this one included. It can be lost, so listeners also poll. */
-  notify(channel: string): void;
+  abstract notify(channel: string): void;
   /** Returns how to stop. `sender` is the hint's payload, where it has one. */
-  listen(channel: string, listener: (sender?: string) => void): () => void;
-  close(): Promise<void>;
+  abstract listen(channel: string, listener: (sender?: string) => void): () => void;
+  abstract close(): Promise<void>;
 }

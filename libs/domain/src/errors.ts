@@ -24,3 +24,7 @@ export class CandorError extends Error {
 export function badInput(field: string, problem: string): CandorError {
   return new CandorError('BAD_USER_INPUT', `${field}: ${problem}`, { field });
 }
+
+export function usageError(message: string): CandorError {
+  return new CandorError('BAD_USER_INPUT', message);
+}

@@ -1,12 +1,12 @@
 import type { Instant } from '#domain/time';
 
-/** The time that events are stamped with. */
-export interface Clock {
-  now(): Instant;
+/** The time that events are stamped with. It is a class so that NestJS can inject it. */
+export abstract class Clock {
+  abstract now(): Instant;
   /** For judging freshness: it first looks for a step that `now` has not yet followed. */
-  checkedNow(): Promise<Instant>;
+  abstract checkedNow(): Promise<Instant>;
   /** How much of the time between two instants the clock skipped, by stepping forward. */
-  skippedMs(from: Instant, to: Instant): number;
+  abstract skippedMs(from: Instant, to: Instant): number;
 }
 
 export const PROCESS_CLOCK: Clock = {

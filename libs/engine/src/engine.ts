@@ -25,17 +25,17 @@ export interface EnginePorts {
 }
 
 /** The write path over its ports. Ingest, fold and sweep are functions of it, each in a folder of its own. */
-export class Engine<Ports extends EnginePorts = EnginePorts> {
+export class Engine {
   readonly log: EventLog;
   readonly readModels: ReadModels;
-  readonly clock: Ports['clock'];
-  readonly settings: Ports['settings'];
+  readonly clock: Clock;
+  readonly settings: EngineSettings;
   readonly version: string;
   readonly deployments: DeploymentCommands;
   readonly clusters: ClusterCommands;
   readonly receipts: ReportReceipts;
 
-  constructor({ log, readModels, clock, settings, version }: Ports) {
+  constructor({ log, readModels, clock, settings, version }: EnginePorts) {
     this.log = log;
     this.readModels = readModels;
     this.clock = clock;

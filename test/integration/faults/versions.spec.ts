@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { beforeAll, describe, expect, it } from '@jest/globals';
-import { openStore } from '#host/store';
+import { openStore } from '#database/store';
 import { eventually } from '../../support/eventually.js';
 import { crashLooping } from '../../support/fake-kubernetes-objects.js';
 import { findProgram, startLocalPostgres } from '../../support/postgres-local.js';

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { openStore } from '#database/store';
 import type { RecordedEvent } from '#domain/events/envelope';
-import { openStore } from '#host/store';
 import { eventually } from '../../support/eventually.js';
 import { goldenEvents, importInto } from '../../support/golden.js';
 import { createTestDatabase, describeWithPostgres, type TestDatabase } from '../../support/postgres.js';

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { tidy } from '#database/connection/embedded-upkeep';
-import { openStore, type Store } from '#host/store';
+import { openStore, type Store } from '#database/store';
 import { scratchFolder } from '../../support/scratch.js';
 import { runCandor, startServer } from '../../support/server.js';
 

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
+import { verifyStore } from '#archive/verify-log';
+import { openStore } from '#database/store';
 import { EVENT_TYPES } from '#domain/audit/event-types';
-import { openStore } from '#host/store';
-import { verifyStore } from '#projector/archive/verify-log';
-import { rebuild } from '#projector/rebuild/rebuild';
+import { rebuild } from '#read-models/rebuild/rebuild';
 import { GOLDEN_FOLDER, goldenEvents, importInto, readVerdicts } from '../../support/golden.js';
 import { createTestDatabase, describeWithPostgres, queryOnce } from '../../support/postgres.js';
 import { runCandor } from '../../support/server.js';

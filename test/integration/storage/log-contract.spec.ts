@@ -1,5 +1,5 @@
+import { openStore } from '#database/store';
 import { EventStoreLog } from '#events/eventstore/eventstore-log';
-import { openStore } from '#host/store';
 import { describeWithDocker, startEventStoreContainer } from '../../support/eventstore-container.js';
 import { startEventStore } from '../../support/eventstore-server.js';
 import { describeLogContract } from '../../support/log-contract.js';

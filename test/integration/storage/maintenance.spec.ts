@@ -2,18 +2,16 @@ import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { afterEach, expect, it } from '@jest/globals';
 import { pino } from 'pino';
+import { exportLog } from '#archive/export-log';
+import { readEvents } from '#archive/read-archive';
+import { verifyStore } from '#archive/verify-log';
+import { openStore, type Store } from '#database/store';
 import { RULES_VERSION } from '#domain/status/rules-version';
 import { EventStoreLog } from '#events/eventstore/eventstore-log';
-import { Host } from '#host/host';
-import { readSettings } from '#host/settings';
-import { openStore, type Store } from '#host/store';
-import { exportLog } from '#projector/archive/export-log';
-import { readEvents } from '#projector/archive/read-archive';
-import { verifyStore } from '#projector/archive/verify-log';
-import { ensureReadModels } from '#projector/rebuild/ensure-read-models';
-import { changedStatuses, withFreshFold } from '#projector/rebuild/fresh-fold';
-import { rebuild } from '#projector/rebuild/rebuild';
 import { truncateBefore } from '#projector/retention/drop-old-confirmations';
+import { ensureReadModels } from '#read-models/rebuild/ensure-read-models';
+import { changedStatuses, withFreshFold } from '#read-models/rebuild/fresh-fold';
+import { rebuild } from '#read-models/rebuild/rebuild';
 import { startEventStore } from '../../support/eventstore-server.js';
 import { GOLDEN_EXPORT, importInto, readVerdicts } from '../../support/golden.js';
 import { newEvents } from '../../support/log-contract.js';
@@ -54,7 +52,7 @@ async function exportTo(store: Store, name: string) {
 }
 
 const startProjecting = (store: Store) =>
-  ensureReadModels(new Host(readSettings({}), pino({ enabled: false }), store), new AbortController().signal);
+  ensureReadModels(store, pino({ enabled: false }), new AbortController().signal);
 const problemsOf = async (store: Store) =>
   (await verifyStore(store)).problems.map(({ kind, message }) => `${kind} ${message}`);
 const historyOf = ({ database }: Store) =>

@@ -1,5 +1,6 @@
+import type { Advice } from '#domain/catalogue/advise';
 import type { RecordedEvent } from '#domain/events/envelope';
-import type { Advice, Status } from '#domain/status/status';
+import type { Status } from '#domain/status/status';
 import { PRIVATE } from '../engine/world.js';
 import type { Scene } from '../scene.js';
 import { breach } from './breach.js';

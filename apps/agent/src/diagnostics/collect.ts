@@ -1,4 +1,4 @@
-import type { DiagnosticsBundle, KubernetesEvent, PodDiagnostics } from '#domain/diagnostics/bundle';
+import type { DiagnosticsBundle, KubernetesEvent, PodDiagnostics } from '#diagnostics/bundle';
 import { messageOf } from '#kubernetes/client/errors';
 import { concerns, describeEvent, mostTelling } from './events.js';
 import { fitBundle } from './fit.js';

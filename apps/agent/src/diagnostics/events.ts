@@ -1,5 +1,5 @@
 import type { CoreV1Event } from '@kubernetes/client-node';
-import type { KubernetesEvent } from '#domain/diagnostics/bundle';
+import type { KubernetesEvent } from '#diagnostics/bundle';
 import { safeMessage } from './safe-text.js';
 
 /** The scheduler and other newer reporters leave `lastTimestamp` and `count` null. */

@@ -1,4 +1,4 @@
-import type { DiagnosticsBundle, PodDiagnostics } from '#domain/diagnostics/bundle';
+import type { DiagnosticsBundle, PodDiagnostics } from '#diagnostics/bundle';
 import { mostTelling } from './events.js';
 
 const EVENTS_WORTH_A_POD = 10;

@@ -1,5 +1,5 @@
 import type { V1ContainerStatus, V1Pod } from '@kubernetes/client-node';
-import type { ContainerDiagnostics, PodDiagnostics } from '#domain/diagnostics/bundle';
+import type { ContainerDiagnostics, PodDiagnostics } from '#diagnostics/bundle';
 import { messageOf } from '#kubernetes/client/errors';
 import { safeLines, safeMessage } from './safe-text.js';
 import type { CollectorSettings } from './settings.js';

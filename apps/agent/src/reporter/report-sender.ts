@@ -1,4 +1,4 @@
-import type { Logger } from 'pino';
+import type { Logger } from '#config/logger';
 import type { DeploymentReport } from '#domain/evidence/report';
 import { isDeploymentName, isSlug } from '#domain/identifiers';
 import { printable } from '#domain/text/printable';

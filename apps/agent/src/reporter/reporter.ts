@@ -1,4 +1,4 @@
-import type { Logger } from 'pino';
+import type { Logger } from '#config/logger';
 import { FIRST_ROUND_MS, type Proof, type Source } from '#kubernetes/observer/source';
 import type { CandorClient } from '#sdk/client';
 import { CandorApiError } from '#sdk/errors';

@@ -1,4 +1,4 @@
-import type { Logger } from 'pino';
+import type { Logger } from '#config/logger';
 import type { Coverage } from '#domain/evidence/report';
 import { printable } from '#domain/text/printable';
 import { redact } from '#domain/text/redact';

@@ -1,4 +1,4 @@
-import type { Logger } from 'pino';
+import type { Logger } from '#config/logger';
 import type { CandorClient } from '#sdk/client';
 import type { Document } from '#sdk/connection';
 import { CandorApiError, isTransient } from '#sdk/errors';

@@ -1,6 +1,20 @@
 import { Module } from '@nestjs/common';
+import { APP_GUARD } from '@nestjs/core';
+import { AccessModule } from '#access/access.module';
+import { Sessions } from '#access/sessions';
 import { AccessResolver } from './access.resolver.js';
+import { RolesGuard } from './roles.guard.js';
 import { CreateTokenHandler, ListTokensHandler, RevokeTokenHandler } from './token.handlers.js';
 
-@Module({ providers: [AccessResolver, CreateTokenHandler, RevokeTokenHandler, ListTokensHandler] })
-export class AccessModule {}
+@Module({
+  imports: [AccessModule],
+  providers: [
+    { provide: APP_GUARD, useClass: RolesGuard },
+    Sessions,
+    AccessResolver,
+    CreateTokenHandler,
+    RevokeTokenHandler,
+    ListTokensHandler,
+  ],
+})
+export class AccessApiModule {}

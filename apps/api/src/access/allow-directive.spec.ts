@@ -3,16 +3,17 @@ import { buildSchema, getNamedType, type GraphQLNamedType, isObjectType } from '
 import { type Role, ROLES } from '#domain/access/principal';
 import { ROLES_BY_FIELD } from '../../../../test/support/role-table.js';
 import { loadSchema } from '../../../../test/support/schema-operations.js';
-import { enforceRoles } from './allow-directive.js';
+import { applyAllowDirective } from './allow-directive.js';
 import { Caller } from './caller.js';
+import { RolesGuard } from './roles.guard.js';
 
+const ROOTS = ['Query', 'Mutation', 'Subscription'];
 const schema = loadSchema();
 const types = Object.values(schema.getTypeMap())
   .filter(isObjectType)
   .filter(({ name }) => !name.startsWith('__'));
-for (const field of types.flatMap((type) => Object.values(type.getFields())))
-  field.resolve = field.subscribe = () => 'served';
-enforceRoles(schema);
+for (const field of types.flatMap((type) => Object.values(type.getFields()))) field.resolve = () => 'served';
+applyAllowDirective(schema);
 
 /** Follows every path from the roots, through the guards themselves. */
 function fieldsServedTo(role: Role) {
@@ -25,16 +26,15 @@ function fieldsServedTo(role: Role) {
     expiresAt: null,
   };
   const context = { caller: new Caller(identity, 'test', () => AbortSignal.abort()) };
-  const reached = new Set<GraphQLNamedType | undefined>(
-    ['Query', 'Mutation', 'Subscription'].map((name) => schema.getType(name)),
-  );
+  const reached = new Set<GraphQLNamedType | undefined>(ROOTS.map((name) => schema.getType(name)));
   const served: string[] = [];
   for (const type of reached) {
     if (!isObjectType(type)) continue;
     for (const field of Object.values(type.getFields())) {
       try {
-        if (field[type.name === 'Subscription' ? 'subscribe' : 'resolve']!({}, {}, context, null!) === null)
-          continue;
+        const args = [{}, {}, context, { parentType: type, fieldName: field.name }];
+        if (ROOTS.includes(type.name)) new RolesGuard().canActivate({ getArgs: () => args });
+        if (field.resolve(...args) === null) continue;
         served.push(`${type.name}.${field.name}`);
         reached.add(getNamedType(field.type));
       } catch (error) {
@@ -59,6 +59,8 @@ describe('@allow', () => {
   });
 
   it('stops the start when an operation has no rule', () => {
-    expect(() => enforceRoles(buildSchema('type Query { open: Int }'))).toThrow('Query.open has no @allow');
+    expect(() => applyAllowDirective(buildSchema('type Query { open: Int }'))).toThrow(
+      'Query.open has no @allow',
+    );
   });
 });

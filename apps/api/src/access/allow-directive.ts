@@ -2,47 +2,36 @@ import {
   defaultFieldResolver,
   getDirectiveValues,
   type GraphQLField,
-  type GraphQLFieldResolver,
   type GraphQLSchema,
   isObjectType,
 } from 'graphql';
 import type { Role } from '#domain/access/principal';
-import { CandorError } from '#domain/errors';
 import type { GraphqlContext } from './caller.js';
 
 type Field = GraphQLField<unknown, GraphqlContext>;
 
-/** Puts each `@allow` into force. An operation without one stops the start, so that none is open by oversight. */
-export function enforceRoles(schema: GraphQLSchema): void {
+export const allowedRoles = (field: Field | undefined): Role[] | undefined =>
+  field?.extensions.roles as Role[] | undefined;
+
+/**
+ * Notes each operation's `@allow` for the guard. One without it stops the start, so that none is open by oversight.
+ * Any other field with `@allow` reads null for a caller who lacks the role.
+ */
+export function applyAllowDirective(schema: GraphQLSchema): void {
   const roots: unknown[] = [schema.getQueryType(), schema.getMutationType(), schema.getSubscriptionType()];
+  const allow = schema.getDirective('allow');
   for (const type of Object.values(schema.getTypeMap()).filter(isObjectType)) {
     for (const field of Object.values<Field>(type.getFields())) {
-      const roles = allowedRoles(schema, field);
-      if (!roots.includes(type)) {
-        if (roles) field.resolve = guard(roles, field.resolve, () => null);
-        continue;
+      const roles = (allow && field.astNode && getDirectiveValues(allow, field.astNode)?.roles) as
+        Role[] | undefined;
+      if (roots.includes(type)) {
+        if (!roles) throw new Error(`${type.name}.${field.name} has no @allow`);
+        field.extensions = { ...field.extensions, roles };
+      } else if (roles) {
+        const { resolve = defaultFieldResolver } = field;
+        field.resolve = (source, args, context, info) =>
+          roles.some((role) => context.caller.hasRole(role)) ? resolve(source, args, context, info) : null;
       }
-      if (!roles) throw new Error(`${type.name}.${field.name} has no @allow`);
-      const step = type === schema.getSubscriptionType() ? 'subscribe' : 'resolve';
-      field[step] = guard(roles, field[step], () => {
-        const wanted = roles.join(' or ').toLowerCase();
-        throw new CandorError('FORBIDDEN', `${field.name} needs the role ${wanted}`, { reason: 'ROLE' });
-      });
     }
   }
-}
-
-function allowedRoles(schema: GraphQLSchema, field: Field): Role[] | undefined {
-  const allow = schema.getDirective('allow');
-  if (!allow || !field.astNode) return undefined;
-  return getDirectiveValues(allow, field.astNode)?.roles as Role[] | undefined;
-}
-
-function guard(
-  roles: Role[],
-  resolve: Field['resolve'] = defaultFieldResolver,
-  refuse: () => null,
-): GraphQLFieldResolver<unknown, GraphqlContext> {
-  return (source, args, context, info) =>
-    roles.some((role) => context.caller.hasRole(role)) ? resolve(source, args, context, info) : refuse();
 }

@@ -1,25 +1,10 @@
 import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
-import {
-  coversCluster,
-  coversDeployment,
-  hasRole,
-  type Principal,
-  type Role,
-} from '#domain/access/principal';
+import type { Identity } from '#access/identity';
+import { coversCluster, coversDeployment, hasRole, type Role } from '#domain/access/principal';
 import { CandorError } from '#domain/errors';
 import type { Actor } from '#domain/events/envelope';
 import { parseClusterName, parseDeploymentId } from '#domain/identifiers';
-import type { Instant } from '#domain/time';
 import { checkName } from '../intents/input-text.js';
-
-/** Whom a bearer token proved. */
-export interface Identity extends Principal {
-  /** A token of the tokens table, `CANDOR_ADMIN_TOKEN`, or a token of the identity provider. */
-  source: 'stored' | 'setting' | 'oidc';
-  /** Tells one token from another of the same name. Limits are counted by it. */
-  id: string;
-  expiresAt: Instant | null;
-}
 
 /** The sender of one request or subscription. */
 export class Caller {

@@ -7,22 +7,19 @@ import {
   Query,
   QueryHandler,
 } from '@nestjs/cqrs';
-import {
-  deleteTokensEndedBefore,
-  findToken,
-  listTokens,
-  markRevoked,
-  type StoredToken,
-} from '#database/operational/tokens';
+import { Authenticator, TOKENS_CHANNEL } from '#access/authenticator';
+import { recordRevocation } from '#access/record-revocation';
+import { type IssuedToken, TokenIssuer } from '#access/token-issuer';
+import type { StoredToken } from '#access/token.entity';
+import { TokenRepository } from '#access/token.repository';
+import { Database } from '#database/database';
 import { decideGrant, type GrantRequest } from '#domain/access/grant';
 import { coversScopes } from '#domain/access/principal';
 import { CandorError } from '#domain/errors';
 import { DAY_MS } from '#domain/time';
-import { Host } from '#host/host';
-import { Authenticator, TOKENS_CHANNEL } from './authenticator.js';
+import { Clock } from '#engine/clock';
+import { Engine } from '#engine/engine';
 import type { Caller } from './caller.js';
-import { type IssuedToken, issueToken } from './issue-token.js';
-import { recordRevocation } from './record-revocation.js';
 
 /** A platform may mint a short token for every visit, so ended ones cannot be listed for ever. */
 const KEEP_ENDED_TOKENS_MS = 7 * DAY_MS;
@@ -53,21 +50,19 @@ export class ListTokens extends Query<StoredToken[]> {
 
 @CommandHandler(CreateToken)
 export class CreateTokenHandler implements ICommandHandler<CreateToken> {
-  constructor(private readonly host: Host) {}
+  constructor(
+    private readonly clock: Clock,
+    private readonly issuer: TokenIssuer,
+    private readonly tokens: TokenRepository,
+  ) {}
 
   async execute({ caller, request }: CreateToken): Promise<IssuedToken> {
-    const now = this.host.clock.now();
+    const now = this.clock.now();
     const { source, scopes, expiresAt } = caller.principal;
     // A provider's token expires within the hour, while the person's right to make tokens does not.
     const grant = decideGrant(request, { scopes, expiresAt: source === 'oidc' ? null : expiresAt }, now);
-    await deleteTokensEndedBefore(this.host.database, now - KEEP_ENDED_TOKENS_MS);
-    const issued = await issueToken(
-      this.host,
-      randomUUID(),
-      grant,
-      caller.actor('USER'),
-      caller.correlationId,
-    );
+    await this.tokens.deleteEndedBefore(now - KEEP_ENDED_TOKENS_MS);
+    const issued = await this.issuer.issue(randomUUID(), grant, caller.actor('USER'), caller.correlationId);
     if (!issued) throw new Error('A random token id was taken');
     return issued;
   }
@@ -76,23 +71,24 @@ export class CreateTokenHandler implements ICommandHandler<CreateToken> {
 @CommandHandler(RevokeToken)
 export class RevokeTokenHandler implements ICommandHandler<RevokeToken> {
   constructor(
-    private readonly host: Host,
+    private readonly database: Database,
+    private readonly engine: Engine,
+    private readonly tokens: TokenRepository,
     private readonly authenticator: Authenticator,
   ) {}
 
   async execute({ caller, id }: RevokeToken): Promise<StoredToken> {
-    const { database } = this.host;
-    const token = await findToken(database, id);
+    const token = await this.tokens.find({ id });
     if (!token || !coversScopes(caller.principal.scopes, token.scopes)) {
       throw new CandorError('NOT_FOUND', `No token has the id ${JSON.stringify(id.slice(0, 80))}`, {
         field: 'id',
       });
     }
-    const revoked = { ...token, revokedAt: token.revokedAt ?? this.host.clock.now() };
-    await markRevoked(database, id, revoked.revokedAt);
+    const revoked = { ...token, revokedAt: token.revokedAt ?? this.engine.clock.now() };
+    await this.tokens.markRevoked(id, revoked.revokedAt);
     this.authenticator.forget();
-    database.notify(TOKENS_CHANNEL);
-    await recordRevocation(this.host, revoked, {
+    this.database.notify(TOKENS_CHANNEL);
+    await recordRevocation(this.engine, revoked, {
       actor: caller.actor('USER'),
       correlationId: caller.correlationId,
     });
@@ -102,10 +98,10 @@ export class RevokeTokenHandler implements ICommandHandler<RevokeToken> {
 
 @QueryHandler(ListTokens)
 export class ListTokensHandler implements IQueryHandler<ListTokens> {
-  constructor(private readonly host: Host) {}
+  constructor(private readonly tokens: TokenRepository) {}
 
   async execute({ caller }: ListTokens): Promise<StoredToken[]> {
-    const tokens = await listTokens(this.host.database);
+    const tokens = await this.tokens.list();
     return tokens.filter((token) => coversScopes(caller.principal.scopes, token.scopes));
   }
 }

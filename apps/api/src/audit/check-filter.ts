@@ -1,8 +1,8 @@
-import type { EventFilter } from '#database/audit/event-index';
 import { EVENT_TYPES } from '#domain/audit/event-types';
 import { badInput } from '#domain/errors';
 import { parseDeploymentId } from '#domain/identifiers';
 import { UNREADABLE_EVENT } from '#events/codec/event-codec';
+import type { EventFilter } from '#read-models/audit/event-index';
 
 const UNAUDITED_TYPES = ['ViewConfirmed', 'ReportsStored'];
 const AUDITED_TYPES = [...EVENT_TYPES.filter((type) => !UNAUDITED_TYPES.includes(type)), UNREADABLE_EVENT];

@@ -1,10 +1,11 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import { countEvents, type IndexedEvent, indexedThrough, pageEvents } from '#database/audit/event-index';
+import { Database } from '#database/database';
 import type { Scopes } from '#domain/access/principal';
 import { summaryOf } from '#domain/audit/summary';
 import type { RecordedEvent } from '#domain/events/envelope';
 import { SECOND_MS } from '#domain/time';
-import { Host } from '#host/host';
+import { Engine } from '#engine/engine';
+import { countEvents, type IndexedEvent, indexedThrough, pageEvents } from '#read-models/audit/event-index';
 import { pause } from '#timing/pause';
 import { type Connection, connection, decodeCursor, encodeCursor, pageSize } from '../graphql/paging.js';
 import type { Event, QueryEventsArgs, Rejection } from '../graphql/schema.generated.js';
@@ -26,10 +27,13 @@ export class ListEvents extends Query<Connection<Event>> {
 
 @QueryHandler(ListEvents)
 export class ListEventsHandler implements IQueryHandler<ListEvents> {
-  constructor(private readonly host: Host) {}
+  constructor(
+    private readonly database: Database,
+    private readonly engine: Engine,
+  ) {}
 
   async execute({ args, scopes }: ListEvents): Promise<Connection<Event>> {
-    const { database } = this.host;
+    const { database } = this;
     const size = pageSize(args.first);
     const filter = args.filter ?? {};
     checkFilter(filter);
@@ -55,16 +59,16 @@ export class ListEventsHandler implements IQueryHandler<ListEvents> {
 
   /** So that someone who has just acted finds their event. With the projector away, they get what is indexed. */
   private async waitForIndex(): Promise<void> {
-    const head = (await this.host.log.head()) ?? '';
+    const head = (await this.engine.log.head()) ?? '';
     const giveUpAt = performance.now() + MAX_INDEX_WAIT_MS;
-    while (((await indexedThrough(this.host.database)) ?? '') < head && performance.now() < giveUpAt)
+    while (((await indexedThrough(this.database)) ?? '') < head && performance.now() < giveUpAt)
       await pause(INDEX_POLL_MS);
   }
 
   private async fetch(entries: IndexedEvent[]): Promise<Map<string, RecordedEvent>> {
     const events = new Map<string, RecordedEvent>();
     for (const { stream, first, last } of runsOf(entries)) {
-      const run = await this.host.log.readStream({ stream, afterVersion: first - 1 }, last - first + 1);
+      const run = await this.engine.log.readStream({ stream, afterVersion: first - 1 }, last - first + 1);
       for (const event of run) events.set(event.id, event);
     }
     return events;

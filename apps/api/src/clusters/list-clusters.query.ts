@@ -1,8 +1,8 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import { tally } from '#database/read-models/tallies';
+import { Database } from '#database/database';
 import { coversCluster, namesCluster, type Scopes, touchesCluster } from '#domain/access/principal';
 import { freshnessOf, type SourceAges } from '#domain/freshness/freshness';
-import { Host } from '#host/host';
+import { tally } from '#read-models/statuses/tallies';
 import type { Cluster } from '../graphql/schema.generated.js';
 import { AgesReader } from '../statuses/ages-reader.js';
 
@@ -18,14 +18,14 @@ export class ListClusters extends Query<Cluster[]> {
 @QueryHandler(ListClusters)
 export class ListClustersHandler implements IQueryHandler<ListClusters> {
   constructor(
-    private readonly host: Host,
+    private readonly database: Database,
     private readonly agesReader: AgesReader,
   ) {}
 
   async execute({ scopes, atLeast }: ListClusters): Promise<Cluster[]> {
     const ages = await this.agesReader.read({ atLeast });
     const wildcard = scopes.some((scope) => scope.startsWith('*/'));
-    const own = wildcard ? await tally(this.host.database, { filter: {}, scopes, ages }, 'cluster') : [];
+    const own = wildcard ? await tally(this.database, { filter: {}, scopes, ages }, 'cluster') : [];
     const inUse = new Set(own.map(({ group }) => group));
     return [...ages.clusters.keys()]
       .filter((name) => namesCluster(scopes, name) || inUse.has(name))

@@ -1,19 +1,20 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import { Database } from '#database/database';
+import { DiagnosticsQueue } from '#diagnostics/diagnostics-queue';
 import {
-  claimDiagnostics,
   DIAGNOSTICS_CHANNEL,
-  type DiagnosticsRow,
-} from '#database/operational/diagnostics';
-import { worstPods } from '#domain/diagnostics/worst-pods';
+  DiagnosticsRepository,
+  type RequestKey,
+} from '#diagnostics/diagnostics.repository';
+import { worstPods } from '#diagnostics/worst-pods';
 import { badInput } from '#domain/errors';
 import { viewPod } from '#domain/runtime/pod-view';
 import { resourcesOf } from '#domain/runtime/runtime';
 import { SECOND_MS } from '#domain/time';
-import { Host } from '#host/host';
+import { Engine } from '#engine/engine';
 import { Wakeup } from '#timing/wakeup';
 import type { Caller } from '../access/caller.js';
 import type { DiagnosticsRequest } from '../graphql/schema.generated.js';
-import { DiagnosticsConfig } from './diagnostics-config.js';
 
 const MAX_WAIT_SECONDS = 60;
 /** For when the notification is lost, as it is behind a transaction pooler. */
@@ -32,22 +33,23 @@ export class ClaimDiagnostics extends Command<DiagnosticsRequest | null> {
 @CommandHandler(ClaimDiagnostics)
 export class ClaimDiagnosticsHandler implements ICommandHandler<ClaimDiagnostics> {
   constructor(
-    private readonly host: Host,
-    private readonly config: DiagnosticsConfig,
+    private readonly database: Database,
+    private readonly engine: Engine,
+    private readonly queue: DiagnosticsQueue,
+    private readonly requests: DiagnosticsRepository,
   ) {}
 
   async execute({ caller, cluster, waitSeconds }: ClaimDiagnostics): Promise<DiagnosticsRequest | null> {
     if (waitSeconds < 0 || waitSeconds > MAX_WAIT_SECONDS) {
       throw badInput('waitSeconds', `must be from 0 to ${MAX_WAIT_SECONDS}`);
     }
-    const { database } = this.host;
     const { signal } = caller;
     const giveUpAt = performance.now() + waitSeconds * SECOND_MS;
     const wakeup = new Wakeup();
-    const stopListening = database.listen(DIAGNOSTICS_CHANNEL, wakeup.ring);
+    const stopListening = this.database.listen(DIAGNOSTICS_CHANNEL, wakeup.ring);
     try {
       while (!signal.aborted) {
-        const row = await claimDiagnostics(database, cluster, this.host.clock.now());
+        const row = await this.requests.claim(cluster, this.engine.clock.now());
         if (row) return await this.describe(row, caller);
         if (performance.now() >= giveUpAt) break;
         await wakeup.wait(Math.min(POLL_MS, giveUpAt - performance.now()), signal);
@@ -59,10 +61,10 @@ export class ClaimDiagnosticsHandler implements ICommandHandler<ClaimDiagnostics
   }
 
   /** The server names the pods, so that a bundle is about the very pods that the status is. */
-  private async describe({ id, deploymentId }: DiagnosticsRow, caller: Caller): Promise<DiagnosticsRequest> {
-    const { maxBytes, maxPods } = this.config.settings;
+  private async describe({ id, deploymentId }: RequestKey, caller: Caller): Promise<DiagnosticsRequest> {
+    const { maxBytes, maxPods } = this.queue.settings;
     const origin = { actor: caller.actor('AGENT') };
-    const { result } = await this.host.deployments.decide(deploymentId, origin, ({ runtime }) => {
+    const { result } = await this.engine.deployments.decide(deploymentId, origin, ({ runtime }) => {
       const pods = worstPods([...runtime.pods.values()].map(viewPod), maxPods);
       const resources = resourcesOf(runtime).map(({ kind, name }) => `${kind}/${name}`);
       return { facts: [], result: { pods, podsOmitted: runtime.pods.size - pods.length, resources } };

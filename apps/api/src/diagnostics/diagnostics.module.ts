@@ -1,14 +1,14 @@
 import { Module } from '@nestjs/common';
+import { DiagnosticsModule } from '#diagnostics/diagnostics.module';
 import { ClaimDiagnosticsHandler } from './claim-diagnostics.command.js';
-import { DiagnosticsConfig } from './diagnostics-config.js';
 import { DiagnosticsResolver } from './diagnostics.resolver.js';
 import { FindDiagnosticsHandler, ListDiagnosticsHandler } from './read-diagnostics.query.js';
 import { ReportDiagnosticsHandler } from './report-diagnostics.command.js';
 import { RequestDiagnosticsHandler } from './request-diagnostics.command.js';
 
 @Module({
+  imports: [DiagnosticsModule],
   providers: [
-    DiagnosticsConfig,
     DiagnosticsResolver,
     RequestDiagnosticsHandler,
     ClaimDiagnosticsHandler,
@@ -17,4 +17,4 @@ import { RequestDiagnosticsHandler } from './request-diagnostics.command.js';
     ListDiagnosticsHandler,
   ],
 })
-export class DiagnosticsModule {}
+export class DiagnosticsApiModule {}

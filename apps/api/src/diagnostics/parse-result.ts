@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import type { DiagnosticsRow } from '#database/operational/diagnostics';
-import type { DiagnosticsBundle } from '#domain/diagnostics/bundle';
+import type { DiagnosticsBundle } from '#diagnostics/bundle';
+import type { DiagnosticsRow } from '#diagnostics/diagnostics.entity';
 import { badInput, CandorError } from '#domain/errors';
-import { printable, truncate } from '#domain/text/printable';
 import { listOf } from '#domain/first-fault';
+import { printable, truncate } from '#domain/text/printable';
 import type { DiagnosticsResultInput } from '../graphql/schema.generated.js';
 
 const MAX_ERROR_CHARS = 2000;

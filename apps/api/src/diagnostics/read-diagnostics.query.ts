@@ -1,7 +1,8 @@
-import { Query, QueryHandler, type IQueryHandler } from '@nestjs/cqrs';
-import { findDiagnostics, listDiagnostics, type DiagnosticsRow } from '#database/operational/diagnostics';
+import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import { DiagnosticsRow } from '#diagnostics/diagnostics.entity';
+import { DiagnosticsRepository } from '#diagnostics/diagnostics.repository';
 import type { Instant } from '#domain/time';
-import { Host } from '#host/host';
+import { Clock } from '#engine/clock';
 
 export class FindDiagnostics extends Query<DiagnosticsRow | null> {
   constructor(readonly id: string) {
@@ -20,24 +21,28 @@ export class ListDiagnostics extends Query<DiagnosticsRow[]> {
 
 @QueryHandler(FindDiagnostics)
 export class FindDiagnosticsHandler implements IQueryHandler<FindDiagnostics> {
-  constructor(private readonly host: Host) {}
+  constructor(
+    private readonly clock: Clock,
+    private readonly requests: DiagnosticsRepository,
+  ) {}
 
   async execute({ id }: FindDiagnostics): Promise<DiagnosticsRow | null> {
-    const now = this.host.clock.now();
-    const row = await findDiagnostics(this.host.database, id, now);
+    const now = this.clock.now();
+    const row = await this.requests.find(id, now);
     return row && asOf(row, now);
   }
 }
 
 @QueryHandler(ListDiagnostics)
 export class ListDiagnosticsHandler implements IQueryHandler<ListDiagnostics> {
-  constructor(private readonly host: Host) {}
+  constructor(
+    private readonly clock: Clock,
+    private readonly requests: DiagnosticsRepository,
+  ) {}
 
   async execute({ deploymentId, revision }: ListDiagnostics): Promise<DiagnosticsRow[]> {
-    const now = this.host.clock.now();
-    return (await listDiagnostics(this.host.database, deploymentId, revision, now)).map((row) =>
-      asOf(row, now),
-    );
+    const now = this.clock.now();
+    return (await this.requests.list(deploymentId, revision, now)).map((row) => asOf(row, now));
   }
 }
 

@@ -1,12 +1,11 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import { findDiagnostics, finishDiagnostics } from '#database/operational/diagnostics';
+import { DiagnosticsQueue } from '#diagnostics/diagnostics-queue';
+import { DiagnosticsRepository } from '#diagnostics/diagnostics.repository';
 import { coversCluster } from '#domain/access/principal';
 import { CandorError } from '#domain/errors';
-import { recordDiagnosticsOutcome } from '#host/diagnostics';
-import { Host } from '#host/host';
+import { Clock } from '#engine/clock';
 import type { Caller } from '../access/caller.js';
 import type { DiagnosticsResultInput, DiagnosticsState } from '../graphql/schema.generated.js';
-import { DiagnosticsConfig } from './diagnostics-config.js';
 import { parseResult } from './parse-result.js';
 
 export class ReportDiagnostics extends Command<DiagnosticsState> {
@@ -21,14 +20,14 @@ export class ReportDiagnostics extends Command<DiagnosticsState> {
 @CommandHandler(ReportDiagnostics)
 export class ReportDiagnosticsHandler implements ICommandHandler<ReportDiagnostics> {
   constructor(
-    private readonly host: Host,
-    private readonly config: DiagnosticsConfig,
+    private readonly clock: Clock,
+    private readonly queue: DiagnosticsQueue,
+    private readonly requests: DiagnosticsRepository,
   ) {}
 
   async execute({ caller, input }: ReportDiagnostics): Promise<DiagnosticsState> {
-    const { database } = this.host;
-    const now = this.host.clock.now();
-    const request = await findDiagnostics(database, input.id, now);
+    const now = this.clock.now();
+    const request = await this.requests.find(input.id, now);
     // One answer for both, so that a token cannot tell which requests exist outside its scopes.
     if (!request || !coversCluster(caller.principal.scopes, request.cluster)) {
       throw new CandorError('NOT_FOUND', "This token's cluster has no such request for diagnostics", {
@@ -36,13 +35,13 @@ export class ReportDiagnosticsHandler implements ICommandHandler<ReportDiagnosti
       });
     }
 
-    const result = parseResult(input, this.config.settings.maxBytes);
-    if (await finishDiagnostics(database, request.id, result, now)) {
-      await recordDiagnosticsOutcome(this.host, request, result.state, caller.actor('AGENT'));
+    const result = parseResult(input, this.queue.settings.maxBytes);
+    if (await this.requests.finish(request.id, result, now)) {
+      await this.queue.recordOutcome(request, result.state, caller.actor('AGENT'));
       return result.state;
     }
 
-    const { state, answerBy } = (await findDiagnostics(database, request.id, now)) ?? request;
+    const { state, answerBy } = (await this.requests.find(request.id, now)) ?? request;
     // A retry after a lost answer. The first result stands.
     if (state === 'COMPLETED' || state === 'FAILED') return state;
     if (state === 'PENDING' && answerBy > now) {

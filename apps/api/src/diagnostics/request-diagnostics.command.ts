@@ -1,9 +1,9 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import { countOpenRequests, type DiagnosticsRow } from '#database/operational/diagnostics';
+import { type DiagnosticsOrder, DiagnosticsQueue } from '#diagnostics/diagnostics-queue';
+import type { DiagnosticsRow } from '#diagnostics/diagnostics.entity';
+import { DiagnosticsRepository } from '#diagnostics/diagnostics.repository';
 import { CandorError } from '#domain/errors';
-import { queueDiagnostics, type DiagnosticsOrder } from '#host/diagnostics';
-import { Host } from '#host/host';
-import { DiagnosticsConfig } from './diagnostics-config.js';
+import { Clock } from '#engine/clock';
 
 export class RequestDiagnostics extends Command<DiagnosticsRow> {
   constructor(readonly order: DiagnosticsOrder) {
@@ -14,19 +14,20 @@ export class RequestDiagnostics extends Command<DiagnosticsRow> {
 @CommandHandler(RequestDiagnostics)
 export class RequestDiagnosticsHandler implements ICommandHandler<RequestDiagnostics> {
   constructor(
-    private readonly host: Host,
-    private readonly config: DiagnosticsConfig,
+    private readonly clock: Clock,
+    private readonly queue: DiagnosticsQueue,
+    private readonly requests: DiagnosticsRepository,
   ) {}
 
   async execute({ order }: RequestDiagnostics): Promise<DiagnosticsRow> {
-    const { settings } = this.config;
-    const open = await countOpenRequests(this.host.database, order.deploymentId, this.host.clock.now());
+    const { settings } = this.queue;
+    const open = await this.requests.countOpen(order.deploymentId, this.clock.now());
     if (open >= settings.maxOpenPerDeployment) {
       throw new CandorError(
         'LIMIT_EXCEEDED',
         `${order.deploymentId} already has ${open} requests that await its agent`,
       );
     }
-    return queueDiagnostics(this.host, settings, order);
+    return this.queue.add(order);
   }
 }

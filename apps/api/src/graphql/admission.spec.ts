@@ -1,10 +1,10 @@
 import { globSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from '@jest/globals';
 import { buildSchema, getIntrospectionQuery, Kind, parse, print, separateOperations } from 'graphql';
+import { InvalidRequest } from '#host/http/errors';
 import { mayHoldUnstorableText } from '../limits/check-variables.js';
 import { readLimits } from '../limits/limits.js';
 import { Admission } from './admission.js';
-import { InvalidRequest } from './errors.js';
 
 const admission = new Admission(buildSchema(readFileSync('schema.graphql', 'utf8')), readLimits({}));
 const times = (count: number, text: (at: number) => string) =>

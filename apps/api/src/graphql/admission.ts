@@ -19,12 +19,12 @@ import {
 import { LRUCache } from 'lru-cache';
 import type { Share } from '#database/connection/shares';
 import { badInput } from '#domain/errors';
+import { InvalidRequest } from '#host/http/errors';
 import { checkValues, refuseUnstorableText } from '../limits/check-variables.js';
 import * as limit from '../limits/limits.js';
 import { measureQuery } from '../limits/measure-query.js';
 import { type MemoryClaim, PARSED_BYTES } from '../limits/memory-shares.js';
 import { COUNT, priceWork, type RootField, rootFieldsOf } from '../limits/price-work.js';
-import { InvalidRequest } from './errors.js';
 import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from './paging.js';
 
 export const MAX_CACHED_QUERIES = 200;

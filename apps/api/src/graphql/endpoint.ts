@@ -1,7 +1,7 @@
 import type { GraphQLSchema } from 'graphql';
-import type { Logger } from '#host/logger';
-import type { Authenticator } from '../access/authenticator.js';
-import type { Sessions } from '../access/sessions.js';
+import type { Authenticator } from '#access/authenticator';
+import type { Sessions } from '#access/sessions';
+import type { Logger } from '#config/logger';
 import type { Limits } from '../limits/limits.js';
 import type { LoopShares } from '../limits/loop-shares.js';
 import type { MemoryShares } from '../limits/memory-shares.js';

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MercuriusDriver, type MercuriusDriverConfig } from '@nestjs/mercurius';
 import { defaultFieldResolver, GraphQLError, type GraphQLSchema, isEnumType, isObjectType } from 'graphql';
-import { PACKAGE_ROOT } from '#host/version';
-import { enforceRoles } from '../access/allow-directive.js';
+import { PACKAGE_ROOT } from '#config/version';
+import { applyAllowDirective } from '../access/allow-directive.js';
 import { MAX_CACHED_QUERIES } from './admission.js';
 import { SCALARS } from './scalars.js';
 
@@ -18,7 +18,7 @@ export function graphqlOptions(): MercuriusDriverConfig {
     transformSchema: (schema) => {
       countLazily(schema);
       listEnumValuesInRefusals(schema);
-      enforceRoles(schema);
+      applyAllowDirective(schema);
       return schema;
     },
     routes: false,

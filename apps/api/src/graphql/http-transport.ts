@@ -1,15 +1,16 @@
 import type { Readable } from 'node:stream';
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { type ExecutionResult, OperationTypeNode } from 'graphql';
+import type { Identity } from '#access/identity';
+import { shuttingDown } from '#access/refusals';
 import { withShare } from '#database/connection/shares';
 import { badInput, CandorError } from '#domain/errors';
-import { Caller, type Identity } from '../access/caller.js';
-import { shuttingDown } from '../access/refusals.js';
-import { sendRefusal } from '../http/refusal.js';
+import { type CodedError, presentErrors } from '#host/http/errors';
+import { sendRefusal } from '#host/http/refusal';
+import { Caller } from '../access/caller.js';
 import { limitExceeded } from '../limits/limits.js';
 import type { MemoryClaim } from '../limits/memory-shares.js';
 import { type Endpoint, GRAPHQL_PATH } from './endpoint.js';
-import { type CodedError, presentErrors } from './errors.js';
 import { parseRequestBody } from './request-body.js';
 import type { Exchange } from './traffic.js';
 

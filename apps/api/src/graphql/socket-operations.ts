@@ -7,13 +7,14 @@ import {
   GraphQLError,
 } from 'graphql';
 import type { ServerOptions, SubscribePayload } from 'graphql-ws';
+import type { Identity } from '#access/identity';
 import { type Share, withShare } from '#database/connection/shares';
 import { CandorError } from '#domain/errors';
-import { Caller, type Identity } from '../access/caller.js';
+import { type CodedError, presentErrors } from '#host/http/errors';
+import { Caller } from '../access/caller.js';
 import type { MemoryClaim } from '../limits/memory-shares.js';
 import type { OpenLimiter } from '../limits/quotas.js';
 import type { Endpoint } from './endpoint.js';
-import { type CodedError, presentErrors } from './errors.js';
 import type { Exchange } from './traffic.js';
 
 type Results = AsyncIterableIterator<ExecutionResult>;

@@ -3,12 +3,12 @@ import type { IncomingMessage, Server } from 'node:http';
 import { CloseCode, handleProtocols, makeServer } from 'graphql-ws';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { SECOND_MS } from '#domain/time';
+import { type CodedError, presentErrors } from '#host/http/errors';
 import { countJsonValues } from '../limits/count-json-values.js';
 import { MAX_SOCKET_MESSAGE_BYTES } from '../limits/limits.js';
 import { PARSED_BYTES } from '../limits/memory-shares.js';
 import { OpenLimiter } from '../limits/quotas.js';
 import { type Endpoint, GRAPHQL_PATH } from './endpoint.js';
-import { type CodedError, presentErrors } from './errors.js';
 import { SocketOperations } from './socket-operations.js';
 import { pacedSender } from './socket-sender.js';
 

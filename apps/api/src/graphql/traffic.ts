@@ -1,8 +1,9 @@
-import { Counter, Gauge, Histogram } from 'prom-client';
+import { Injectable } from '@nestjs/common';
+import { Counter, Gauge, Histogram, Registry } from 'prom-client';
+import type { Identity } from '#access/identity';
+import { Logger } from '#config/logger';
 import { SECOND_MS } from '#domain/time';
-import type { Host } from '#host/host';
-import type { Identity } from '../access/caller.js';
-import type { CodedError } from './errors.js';
+import type { CodedError } from '#host/http/errors';
 
 export interface Exchange {
   correlationId: string;
@@ -14,14 +15,18 @@ export interface Exchange {
 }
 
 /** Counts and logs what the API answered. It keeps no arguments or messages, which can hold secrets. */
+@Injectable()
 export class Traffic {
   readonly subscriptions: Gauge;
   readonly slowSubscribers: Counter;
   private readonly requests: Counter<'field' | 'code'>;
   private readonly durations: Histogram<'field'>;
 
-  constructor(private readonly host: Host) {
-    const registers = [host.metrics];
+  constructor(
+    private readonly logger: Logger,
+    metrics: Registry,
+  ) {
+    const registers = [metrics];
     this.requests = new Counter({
       name: 'candor_api_requests_total',
       help: 'GraphQL requests, by their first field and their error code or OK.',
@@ -57,8 +62,8 @@ export class Traffic {
     this.durations.observe({ field }, ms / SECOND_MS);
     // A flood that the rate limit stops must not go on to flood the log.
     const level = code === 'OK' || reason === 'RATE' ? 'debug' : 'info';
-    if (!this.host.logger.isLevelEnabled(level)) return;
+    if (!this.logger.isLevelEnabled(level)) return;
     const line = { correlationId, caller: identity?.name, field, code, reason, ms: Math.round(ms) };
-    this.host.logger[level](line, code === 'OK' ? 'Answered a request' : 'Refused a request');
+    this.logger[level](line, code === 'OK' ? 'Answered a request' : 'Refused a request');
   }
 }

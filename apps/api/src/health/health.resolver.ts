@@ -1,9 +1,9 @@
 import { QueryBus } from '@nestjs/cqrs';
 import { Args, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
-import { sumConditions } from '#database/read-models/tallies';
+import { Database } from '#database/database';
 import { namesCluster } from '#domain/access/principal';
 import type { PresentedStatus } from '#domain/freshness/present';
-import { Host } from '#host/host';
+import { sumConditions } from '#read-models/statuses/tallies';
 import { type Caller, CurrentCaller } from '../access/caller.js';
 import { describeCluster } from '../clusters/list-clusters.query.js';
 import type { Connection } from '../graphql/paging.js';
@@ -50,14 +50,14 @@ export class HealthResolver {
 }
 
 /** The fields that a stack's and a cluster's roll-up share. */
-export function membersResolver(type: 'StackHealth' | 'ClusterHealth'): new (host: Host) => object {
+export function membersResolver(type: 'StackHealth' | 'ClusterHealth'): new (database: Database) => object {
   @Resolver(type)
   class MembersResolver {
-    constructor(private readonly host: Host) {}
+    constructor(private readonly database: Database) {}
 
     @ResolveField()
     conditions(@Parent() { selection }: SelectedRollUp): Promise<Schema.Condition[]> {
-      return sumConditions(this.host.database, selection);
+      return sumConditions(this.database, selection);
     }
 
     @ResolveField()
@@ -65,7 +65,7 @@ export function membersResolver(type: 'StackHealth' | 'ClusterHealth'): new (hos
       @Parent() { selection }: SelectedRollUp,
       @Args() page: Schema.StackHealthDeploymentsArgs,
     ): Promise<Connection<PresentedStatus>> {
-      return statusConnection(this.host.database, selection, { ...page, order: 'WORST_FIRST' });
+      return statusConnection(this.database, selection, { ...page, order: 'WORST_FIRST' });
     }
   }
   return MembersResolver;

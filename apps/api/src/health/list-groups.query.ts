@@ -1,9 +1,10 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import { tally } from '#database/read-models/tallies';
+import { Database } from '#database/database';
 import type { Scopes } from '#domain/access/principal';
 import { HEALTHS, PHASES } from '#domain/catalogue/vocabulary';
 import { rollUp, type Tally } from '#domain/status/roll-up';
-import { Host } from '#host/host';
+import { Engine } from '#engine/engine';
+import { tally } from '#read-models/statuses/tallies';
 import { type Connection, connection, decodeCursor, pageSize } from '../graphql/paging.js';
 import type { GroupHealth, QueryHealthGroupsArgs } from '../graphql/schema.generated.js';
 
@@ -20,13 +21,16 @@ export class ListGroups extends Query<Connection<GroupHealth>> {
 
 @QueryHandler(ListGroups)
 export class ListGroupsHandler implements IQueryHandler<ListGroups> {
-  constructor(private readonly host: Host) {}
+  constructor(
+    private readonly database: Database,
+    private readonly engine: Engine,
+  ) {}
 
   async execute({ args, scopes }: ListGroups): Promise<Connection<GroupHealth>> {
     const size = pageSize(args.first);
     const after = args.after ? decodeCursor(args.after, ['number', 'string']) : null;
-    const selection = { filter: args.filter ?? {}, scopes, ages: await this.host.readAges() };
-    const tallies = await tally(this.host.database, selection, args.by === 'STACK' ? 'stack' : 'cluster');
+    const selection = { filter: args.filter ?? {}, scopes, ages: await this.engine.readAges() };
+    const tallies = await tally(this.database, selection, args.by === 'STACK' ? 'stack' : 'cluster');
     const groups = [...Map.groupBy(tallies, ({ group }) => group)]
       .map(([name, ofGroup]) => ({ tallies: ofGroup, rank: rankOf(name, ofGroup) }))
       .filter(({ rank: [badness] }) => badness >= 0);

@@ -1,9 +1,10 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import type { Selection, StatusFilter } from '#database/read-models/status-filter';
-import { rollUpSelection } from '#database/read-models/tallies';
+import { Database } from '#database/database';
 import type { Scopes } from '#domain/access/principal';
 import type { RollUp } from '#domain/status/roll-up';
-import { Host } from '#host/host';
+import { Engine } from '#engine/engine';
+import type { Selection, StatusFilter } from '#read-models/statuses/status-filter';
+import { rollUpSelection } from '#read-models/statuses/tallies';
 
 /** It keeps its selection, so that the fields below it read the same deployments at the same instant. */
 export interface SelectedRollUp extends RollUp {
@@ -21,10 +22,13 @@ export class RollUpHealth extends Query<SelectedRollUp> {
 
 @QueryHandler(RollUpHealth)
 export class RollUpHealthHandler implements IQueryHandler<RollUpHealth> {
-  constructor(private readonly host: Host) {}
+  constructor(
+    private readonly database: Database,
+    private readonly engine: Engine,
+  ) {}
 
   async execute({ filter, scopes }: RollUpHealth): Promise<SelectedRollUp> {
-    const selection = { filter, scopes, ages: await this.host.readAges(filter.cluster) };
-    return { ...(await rollUpSelection(this.host.database, selection)), selection };
+    const selection = { filter, scopes, ages: await this.engine.readAges(filter.cluster) };
+    return { ...(await rollUpSelection(this.database, selection)), selection };
   }
 }

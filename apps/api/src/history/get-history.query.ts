@@ -1,7 +1,8 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import { type HistoryEntry, type HistoryKey, readHistory } from '#database/read-models/history';
+import { Database } from '#database/database';
 import { splitDeploymentId } from '#domain/identifiers';
-import { Host } from '#host/host';
+import { Engine } from '#engine/engine';
+import { type HistoryEntry, type HistoryKey, readHistory } from '#read-models/statuses/history';
 import { type Connection, connection, decodeCursor, pageSize } from '../graphql/paging.js';
 import type { QueryStatusHistoryArgs, StatusTransition } from '../graphql/schema.generated.js';
 
@@ -13,14 +14,17 @@ export class GetHistory extends Query<Connection<StatusTransition>> {
 
 @QueryHandler(GetHistory)
 export class GetHistoryHandler implements IQueryHandler<GetHistory> {
-  constructor(private readonly host: Host) {}
+  constructor(
+    private readonly database: Database,
+    private readonly engine: Engine,
+  ) {}
 
   async execute({ args }: GetHistory): Promise<Connection<StatusTransition>> {
     const size = pageSize(args.first);
     const after = args.after ? decodeCursor(args.after, ['number', 'number', 'number']) : null;
-    const ages = await this.host.readAges(splitDeploymentId(args.deploymentId).cluster);
+    const ages = await this.engine.readAges(splitDeploymentId(args.deploymentId).cluster);
     const page = { after, newestFirst: args.newestFirst ?? false, limit: size + 1 };
-    const { entries, count } = await readHistory(this.host.database, ages, args.deploymentId, page);
+    const { entries, count } = await readHistory(this.database, ages, args.deploymentId, page);
     return connection(entries.map(transitionOf), size, ({ key }) => key, count);
   }
 }

@@ -1,9 +1,9 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import { countRevisions, latestEndedRevisions, pageRevisions } from '#database/read-models/revisions';
+import { Database } from '#database/database';
 import type { Scopes } from '#domain/access/principal';
 import type { Revision } from '#domain/revisions/revision';
 import { type StageDuration, stageDurations } from '#domain/revisions/stage-durations';
-import { Host } from '#host/host';
+import { countRevisions, latestEndedRevisions, pageRevisions } from '#read-models/statuses/revisions';
 import { type Connection, connection, decodeCursor, pageSize } from '../graphql/paging.js';
 import type { QueryRevisionArgs, QueryRevisionsArgs } from '../graphql/schema.generated.js';
 
@@ -21,10 +21,10 @@ export class ListRevisions extends Query<Connection<Revision>> {
 
 @QueryHandler(ListRevisions)
 export class ListRevisionsHandler implements IQueryHandler<ListRevisions> {
-  constructor(private readonly host: Host) {}
+  constructor(private readonly database: Database) {}
 
   async execute({ args: { deploymentId, first, after } }: ListRevisions): Promise<Connection<Revision>> {
-    const { database } = this.host;
+    const { database } = this;
     const size = pageSize(first);
     const [below] = after ? decodeCursor(after, ['number']) : [Number.MAX_SAFE_INTEGER];
     const revisions = await pageRevisions(database, deploymentId, below - 1, size + 1);
@@ -45,10 +45,10 @@ export class GetRevision extends Query<Revision | null> {
 
 @QueryHandler(GetRevision)
 export class GetRevisionHandler implements IQueryHandler<GetRevision> {
-  constructor(private readonly host: Host) {}
+  constructor(private readonly database: Database) {}
 
   async execute({ args: { deploymentId, number } }: GetRevision): Promise<Revision | null> {
-    const [revision] = await pageRevisions(this.host.database, deploymentId, number, 1);
+    const [revision] = await pageRevisions(this.database, deploymentId, number, 1);
     return revision?.number === number ? withAllImages(revision) : null;
   }
 }
@@ -61,9 +61,9 @@ export class MeasureStages extends Query<StageDuration[]> {
 
 @QueryHandler(MeasureStages)
 export class MeasureStagesHandler implements IQueryHandler<MeasureStages> {
-  constructor(private readonly host: Host) {}
+  constructor(private readonly database: Database) {}
 
   async execute({ scopes }: MeasureStages): Promise<StageDuration[]> {
-    return stageDurations(await latestEndedRevisions(this.host.database, scopes, SAMPLED_REVISIONS));
+    return stageDurations(await latestEndedRevisions(this.database, scopes, SAMPLED_REVISIONS));
   }
 }

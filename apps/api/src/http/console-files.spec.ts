@@ -2,8 +2,8 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it } from '@jest/globals';
+import { createHttpServer } from '#host/http/http-server';
 import { serveConsole } from './console-files.js';
-import { createHttpServer } from './http-server.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'candor-console-'));
 mkdirSync(join(folder, 'console/assets'), { recursive: true });

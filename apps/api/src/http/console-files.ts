@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { fastifyStatic } from '@fastify/static';
 import type { FastifyInstance } from 'fastify';
-import { PACKAGE_ROOT } from '#host/version';
+import { PACKAGE_ROOT } from '#config/version';
 
 const SECURITY_HEADERS = {
   'content-security-policy': [

@@ -1,10 +1,11 @@
-import { Query, QueryHandler, type IQueryHandler } from '@nestjs/cqrs';
-import { readManifests } from '#database/operational/manifests';
-import { listApplyTargets } from '#database/read-models/work-items';
+import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import { Database } from '#database/database';
+import { ManifestRepository } from '#database/operational/manifest.repository';
 import { applyTarget } from '#domain/deployment/queries';
 import { badInput } from '#domain/errors';
 import { parseDeploymentId } from '#domain/identifiers';
-import { Host } from '#host/host';
+import { Engine } from '#engine/engine';
+import { listApplyTargets } from '#read-models/statuses/work-items';
 import type { ApplyTarget, Manifests } from '../graphql/schema.generated.js';
 import { readState } from './read-state.js';
 
@@ -19,10 +20,13 @@ export class GetManifests extends Query<Manifests | null> {
 
 @QueryHandler(GetManifests)
 export class GetManifestsHandler implements IQueryHandler<GetManifests> {
-  constructor(private readonly host: Host) {}
+  constructor(
+    private readonly engine: Engine,
+    private readonly manifests: ManifestRepository,
+  ) {}
 
   async execute({ deploymentId, revision }: GetManifests): Promise<Manifests | null> {
-    const found = await readState(this.host, deploymentId, ({ revisions }) => {
+    const found = await readState(this.engine, deploymentId, ({ revisions }) => {
       const {
         manifestsHash = null,
         artifact = null,
@@ -32,7 +36,7 @@ export class GetManifestsHandler implements IQueryHandler<GetManifests> {
       return { manifestsHash, artifact, images, source };
     });
     const { manifestsHash, ...content } = found;
-    const manifests = manifestsHash && (await readManifests(this.host.database, deploymentId, manifestsHash));
+    const manifests = manifestsHash && (await this.manifests.read(deploymentId, manifestsHash));
     return manifests ? { deploymentId, revision, manifests, ...content } : null;
   }
 }
@@ -48,14 +52,17 @@ export class ListApplyTargets extends Query<ApplyTarget[]> {
 
 @QueryHandler(ListApplyTargets)
 export class ListApplyTargetsHandler implements IQueryHandler<ListApplyTargets> {
-  constructor(private readonly host: Host) {}
+  constructor(
+    private readonly database: Database,
+    private readonly engine: Engine,
+  ) {}
 
   async execute({ cluster, deploymentId }: ListApplyTargets): Promise<ApplyTarget[]> {
-    if (deploymentId === null) return listApplyTargets(this.host.database, cluster);
+    if (deploymentId === null) return listApplyTargets(this.database, cluster);
     if (parseDeploymentId(deploymentId).cluster !== cluster) {
       throw badInput('deploymentId', `is not in the cluster ${cluster}`);
     }
-    const target = await readState(this.host, deploymentId, applyTarget);
+    const target = await readState(this.engine, deploymentId, applyTarget);
     return target ? [{ deploymentId, ...target }] : [];
   }
 }

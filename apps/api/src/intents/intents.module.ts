@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { ManifestRepository } from '#database/operational/manifest.repository';
 import { WorkModule } from '../work/work.module.js';
 import { GetManifestsHandler, ListApplyTargetsHandler } from './applier.queries.js';
 import { IntentsResolver } from './intents.resolver.js';
@@ -9,6 +10,7 @@ import { TakeActionHandler } from './take-action.command.js';
   imports: [WorkModule],
   providers: [
     IntentsResolver,
+    ManifestRepository,
     RecordIntentHandler,
     TakeActionHandler,
     GetManifestsHandler,

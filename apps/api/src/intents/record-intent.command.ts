@@ -1,8 +1,8 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import { dropOldManifests, storeManifests } from '#database/operational/manifests';
+import { ManifestRepository } from '#database/operational/manifest.repository';
 import { type Decided, decideIntent, decideTask } from '#domain/deployment/decide/intent';
 import type { DeploymentState } from '#domain/deployment/state';
-import { Host } from '#host/host';
+import { Engine } from '#engine/engine';
 import type { Caller } from '../access/caller.js';
 import type { IntentInput, IntentReceipt } from '../graphql/schema.generated.js';
 import { WorkerPresence } from '../work/worker-presence.js';
@@ -23,14 +23,15 @@ export class RecordIntent extends Command<IntentReceipt> {
 @CommandHandler(RecordIntent)
 export class RecordIntentHandler implements ICommandHandler<RecordIntent> {
   constructor(
-    private readonly host: Host,
+    private readonly engine: Engine,
+    private readonly manifests: ManifestRepository,
     private readonly presence: WorkerPresence,
   ) {}
 
   async execute({ caller, input }: RecordIntent): Promise<IntentReceipt> {
-    const { host } = this;
+    const { engine } = this;
     const { deploymentId, manifests } = input;
-    const intent = parseIntent(input, host.settings.deadlines);
+    const intent = parseIntent(input, engine.settings.deadlines);
     const origin = {
       actor: caller.actor('USER', input.onBehalfOf),
       correlationId: optionalName('correlationId', input.correlationId) ?? caller.correlationId,
@@ -41,18 +42,19 @@ export class RecordIntentHandler implements ICommandHandler<RecordIntent> {
 
     if (manifests != null && 'manifestsHash' in intent && intent.manifestsHash !== undefined) {
       // They are stored first, so that no applier finds work without them; and only if the intent would stand.
-      const inUse = await readState(host, deploymentId, (state) => {
+      const inUse = await readState(engine, deploymentId, (state) => {
         decide(state);
         return manifestsInUse(state);
       });
-      await storeManifests(
-        host.database,
-        { deploymentId, hash: intent.manifestsHash, content: manifests },
-        host.clock.now(),
-      );
-      await dropOldManifests(host.database, deploymentId, inUse);
+      await this.manifests.store({
+        deploymentId,
+        hash: intent.manifestsHash,
+        content: manifests,
+        storedAt: engine.clock.now(),
+      });
+      await this.manifests.dropOld(deploymentId, inUse);
     }
-    return receiptOf(host, deploymentId, await host.deployments.decide(deploymentId, origin, decide));
+    return receiptOf(engine, deploymentId, await engine.deployments.decide(deploymentId, origin, decide));
   }
 }
 

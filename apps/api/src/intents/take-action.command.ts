@@ -1,5 +1,5 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import { MANIFESTS_KEPT, renewManifests } from '#database/operational/manifests';
+import { ManifestRepository, MANIFESTS_KEPT } from '#database/operational/manifest.repository';
 import {
   decideCancel,
   decideRepairSuspension,
@@ -10,7 +10,7 @@ import {
 } from '#domain/deployment/decide/actions';
 import { conflict, type Decided } from '#domain/deployment/decide/intent';
 import type { DeploymentState } from '#domain/deployment/state';
-import { Host } from '#host/host';
+import { Engine } from '#engine/engine';
 import type { Caller } from '../access/caller.js';
 import type { ActionInput, IntentReceipt } from '../graphql/schema.generated.js';
 import { WorkerPresence } from '../work/worker-presence.js';
@@ -40,7 +40,8 @@ export class TakeAction extends Command<IntentReceipt> {
 @CommandHandler(TakeAction)
 export class TakeActionHandler implements ICommandHandler<TakeAction> {
   constructor(
-    private readonly host: Host,
+    private readonly engine: Engine,
+    private readonly manifests: ManifestRepository,
     private readonly presence: WorkerPresence,
   ) {}
 
@@ -50,9 +51,9 @@ export class TakeActionHandler implements ICommandHandler<TakeAction> {
     const decide = await this.decisionFor(input, deed);
     if (deed.type === 'rollBack') await this.requireManifests(deploymentId, decide);
     return receiptOf(
-      this.host,
+      this.engine,
       deploymentId,
-      await this.host.deployments.decide(deploymentId, origin, decide),
+      await this.engine.deployments.decide(deploymentId, origin, decide),
     );
   }
 
@@ -62,7 +63,7 @@ export class TakeActionHandler implements ICommandHandler<TakeAction> {
       expectedRevision: optionalRevision('expectedRevision', input.expectedRevision, 0),
     };
     const alive = await this.presence.aliveFor(input.deploymentId);
-    const { deadlines } = this.host.settings;
+    const { deadlines } = this.engine.settings;
     return (state) => {
       switch (deed.type) {
         case 'retry':
@@ -83,12 +84,9 @@ export class TakeActionHandler implements ICommandHandler<TakeAction> {
 
   /** A rollback that the applier could only fail is refused before it supersedes anything. */
   private async requireManifests(deploymentId: string, decide: Decide): Promise<void> {
-    const { facts } = await readState(this.host, deploymentId, decide);
+    const { facts } = await readState(this.engine, deploymentId, decide);
     const hash = facts.find((fact) => fact.type === 'IntentRecorded')?.data.manifestsHash;
-    if (
-      hash === undefined ||
-      (await renewManifests(this.host.database, deploymentId, hash, this.host.clock.now()))
-    )
+    if (hash === undefined || (await this.manifests.renew(deploymentId, hash, this.engine.clock.now())))
       return;
     throw conflict(
       'toRevision',

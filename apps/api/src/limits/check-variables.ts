@@ -1,12 +1,6 @@
+import { DEFAULT_BATCH_ITEMS } from '#config/schema';
 import { badInput } from '#domain/errors';
-import {
-  DEFAULT_BATCH_ITEMS,
-  limitExceeded,
-  MAX_KEY_CHARACTERS,
-  MAX_LIST_ITEMS,
-  MAX_NESTING,
-  MAX_OBJECT_KEYS,
-} from './limits.js';
+import { limitExceeded, MAX_KEY_CHARACTERS, MAX_LIST_ITEMS, MAX_NESTING, MAX_OBJECT_KEYS } from './limits.js';
 
 type Path = (string | number)[];
 

@@ -1,4 +1,4 @@
-import type { Identity } from '../access/caller.js';
+import type { Identity } from '#access/identity';
 import { limitExceeded, MEBIBYTE } from './limits.js';
 
 /** About what the heap needs for one parsed JSON value, or for one character of a parsed query. */

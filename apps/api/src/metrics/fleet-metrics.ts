@@ -1,14 +1,15 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
-import { Counter, Gauge } from 'prom-client';
-import { countEvents } from '#database/audit/event-index';
-import { countDeliveries } from '#database/operational/webhooks/deliveries';
-import { tally } from '#database/read-models/tallies';
+import { Counter, Gauge, Registry } from 'prom-client';
+import { Database } from '#database/database';
 import { HEALTHS, PHASES } from '#domain/catalogue/vocabulary';
 import { SNAPSHOT_CAUSES } from '#domain/cluster/facts';
 import { freshnessOf, isProjectorStalled } from '#domain/freshness/freshness';
 import { SECOND_MS } from '#domain/time';
-import { Host } from '#host/host';
+import { Engine } from '#engine/engine';
+import { DeliveryRepository } from '#notifications/delivery.repository';
+import { countEvents } from '#read-models/audit/event-index';
+import { tally } from '#read-models/statuses/tallies';
 import { MeasureStages } from '../history/list-revisions.query.js';
 import { projectorLagMs } from '../platform/projector-lag.js';
 
@@ -21,7 +22,10 @@ type Sample = [labels: Record<string, string>, value: number];
 @Injectable()
 export class FleetMetrics implements OnModuleInit {
   constructor(
-    private readonly host: Host,
+    private readonly database: Database,
+    private readonly engine: Engine,
+    private readonly metrics: Registry,
+    private readonly deliveries: DeliveryRepository,
     private readonly queries: QueryBus,
   ) {}
 
@@ -35,13 +39,12 @@ export class FleetMetrics implements OnModuleInit {
   }
 
   private measureClusters(): void {
-    const { host } = this;
     this.gauge(
       'candor_evidence_age_seconds',
       "The age of a cluster's last confirmed view",
       ['cluster'],
       async () => {
-        const { now, clusters } = await host.readAges();
+        const { now, clusters } = await this.engine.readAges();
         return [...clusters.values()]
           .filter(({ agent }) => agent)
           .map(({ name, confirmedAt, registeredAt }) => [
@@ -55,7 +58,7 @@ export class FleetMetrics implements OnModuleInit {
       "1 while a cluster's deployments read UNKNOWN",
       ['cluster'],
       async () => {
-        const ages = await host.readAges();
+        const ages = await this.engine.readAges();
         return [...ages.clusters.values()]
           .filter(({ agent }) => agent)
           .map(({ name }) => [{ cluster: name }, freshnessOf(ages, name).clusterStaleness ? 1 : 0]);
@@ -65,9 +68,9 @@ export class FleetMetrics implements OnModuleInit {
       name: 'candor_snapshot_requests_total',
       help: "Times that the log differed from an agent's view, or may have lacked its reports",
       labelNames: ['cluster', 'cause'],
-      registers: [host.metrics],
+      registers: [this.metrics],
       collect: async () => {
-        const { clusters } = await host.readAges();
+        const { clusters } = await this.engine.readAges();
         requests.reset();
         for (const { name, agent, snapshotRequests } of clusters.values()) {
           if (agent)
@@ -79,19 +82,18 @@ export class FleetMetrics implements OnModuleInit {
   }
 
   private measureProjector(): void {
-    const { host } = this;
     this.gauge(
       'candor_projector_lag_seconds',
       'The age of the oldest event that is not projected',
       [],
-      async () => [[{}, (await projectorLagMs(host.log, await host.readAges(''))) / SECOND_MS]],
+      async () => [[{}, (await projectorLagMs(this.engine.log, await this.engine.readAges(''))) / SECOND_MS]],
     );
     this.gauge(
       'candor_projector_heartbeat_age_seconds',
       'The time since the read models were last known current',
       [],
       async () => {
-        const { now, projectedThrough } = await host.readAges('');
+        const { now, projectedThrough } = await this.engine.readAges('');
         return [[{}, (now - projectedThrough) / SECOND_MS]];
       },
     );
@@ -99,17 +101,16 @@ export class FleetMetrics implements OnModuleInit {
       'candor_projector_stalled',
       '1 while every status reads UNKNOWN for want of a projector',
       [],
-      async () => [[{}, isProjectorStalled(await host.readAges('')) ? 1 : 0]],
+      async () => [[{}, isProjectorStalled(await this.engine.readAges('')) ? 1 : 0]],
     );
   }
 
   private measureWork(): void {
-    const { host } = this;
     this.gauge(
       'candor_refused_evidence',
       'Reports in the log that were refused to their worker',
       [],
-      async () => [[{}, await countEvents(host.database, { refused: true }, [])]],
+      async () => [[{}, await countEvents(this.database, { refused: true }, [])]],
     );
     this.gauge(
       'candor_stage_duration_seconds',
@@ -124,7 +125,7 @@ export class FleetMetrics implements OnModuleInit {
         ),
     );
     this.gauge('candor_webhook_deliveries', 'Deliveries in the delivery log', ['state'], async () => {
-      const counts = await countDeliveries(host.database, {});
+      const counts = await this.deliveries.countByState();
       return ['PENDING', 'DELIVERED', 'FAILED'].map((state) => [
         { state },
         counts.find((row) => row.state === state)?.count ?? 0,
@@ -134,8 +135,8 @@ export class FleetMetrics implements OnModuleInit {
 
   private async deployments(): Promise<Sample[]> {
     const tallies = await tally(
-      this.host.database,
-      { filter: {}, scopes: [], ages: await this.host.readAges() },
+      this.database,
+      { filter: {}, scopes: [], ages: await this.engine.readAges() },
       'cluster',
     );
     return PHASES.flatMap((phase) =>
@@ -151,7 +152,7 @@ export class FleetMetrics implements OnModuleInit {
       name,
       help,
       labelNames,
-      registers: [this.host.metrics],
+      registers: [this.metrics],
       collect: async () => {
         const samples = await read();
         gauge.reset();

@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
+import { NotificationsModule } from '#notifications/notifications.module';
 import { FleetMetrics } from './fleet-metrics.js';
 
-@Module({ providers: [FleetMetrics] })
+@Module({ imports: [NotificationsModule], providers: [FleetMetrics] })
 export class MetricsModule {}

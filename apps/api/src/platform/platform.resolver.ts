@@ -1,9 +1,10 @@
 import { Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import { VERSION } from '#config/version';
+import { Database } from '#database/database';
 import { projectorLeaseHolder } from '#database/operational/projector-lease';
 import { isProjectorStalled } from '#domain/freshness/freshness';
+import { Engine } from '#engine/engine';
 import type { ProjectedAges } from '#engine/read-models';
-import { Host } from '#host/host';
-import { VERSION } from '#host/version';
 import type { ProjectorStatus, Server } from '../graphql/schema.generated.js';
 import { projectorLagMs } from './projector-lag.js';
 
@@ -11,11 +12,14 @@ type ServerView = Server & { ages: ProjectedAges };
 
 @Resolver('Server')
 export class PlatformResolver {
-  constructor(private readonly host: Host) {}
+  constructor(
+    private readonly database: Database,
+    private readonly engine: Engine,
+  ) {}
 
   @Query()
   async server(): Promise<ServerView> {
-    const ages = await this.host.readAges('');
+    const ages = await this.engine.readAges('');
     const { now, staleAfterMs } = ages;
     return { version: VERSION, time: now, staleAfterMs, projecting: !isProjectorStalled(ages), ages };
   }
@@ -23,9 +27,9 @@ export class PlatformResolver {
   @ResolveField()
   async projector(@Parent() { ages }: ServerView): Promise<ProjectorStatus> {
     return {
-      lagMs: await projectorLagMs(this.host.log, ages),
+      lagMs: await projectorLagMs(this.engine.log, ages),
       caughtUpAt: ages.projectedThrough || null,
-      holder: await projectorLeaseHolder(this.host.database),
+      holder: await projectorLeaseHolder(this.database),
     };
   }
 }

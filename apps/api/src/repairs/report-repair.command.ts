@@ -1,7 +1,7 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { CandorError } from '#domain/errors';
 import { printable, truncate } from '#domain/text/printable';
-import { Host } from '#host/host';
+import { Engine } from '#engine/engine';
 import type { Caller } from '../access/caller.js';
 import type { RepairInput } from '../graphql/schema.generated.js';
 
@@ -24,7 +24,7 @@ export class ReportRepair extends Command<boolean> {
 
 @CommandHandler(ReportRepair)
 export class ReportRepairHandler implements ICommandHandler<ReportRepair> {
-  constructor(private readonly host: Host) {}
+  constructor(private readonly engine: Engine) {}
 
   async execute({ caller, input }: ReportRepair): Promise<boolean> {
     const { deploymentId, revision, at } = input;
@@ -39,7 +39,7 @@ export class ReportRepairHandler implements ICommandHandler<ReportRepair> {
       }));
     const data = { id: name(input.id), revision, at, objects };
     const origin = { actor: caller.actor('AGENT'), correlationId: caller.correlationId };
-    const { result } = await this.host.deployments.decide(deploymentId, origin, (state) => {
+    const { result } = await this.engine.deployments.decide(deploymentId, origin, (state) => {
       if (!state.revisions.has(revision)) {
         throw new CandorError('NOT_FOUND', `${deploymentId} has no revision ${revision}`, {
           field: 'revision',

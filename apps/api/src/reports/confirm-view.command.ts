@@ -1,7 +1,7 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import { Engine } from '#engine/engine';
 import { confirmView, reportContactLost } from '#engine/ingest/confirm-view';
 import type { Origin } from '#engine/write/append-facts';
-import { Host } from '#host/host';
 import type { ConfirmationInput, ContactLostInput, ReportReceipt } from '../graphql/schema.generated.js';
 
 export class ConfirmView extends Command<ReportReceipt> {
@@ -15,10 +15,10 @@ export class ConfirmView extends Command<ReportReceipt> {
 
 @CommandHandler(ConfirmView)
 export class ConfirmViewHandler implements ICommandHandler<ConfirmView> {
-  constructor(private readonly host: Host) {}
+  constructor(private readonly engine: Engine) {}
 
   execute({ input, origin }: ConfirmView): Promise<ReportReceipt> {
-    return confirmView(this.host, input, origin);
+    return confirmView(this.engine, input, origin);
   }
 }
 
@@ -33,9 +33,9 @@ export class ReportContactLost extends Command<ReportReceipt> {
 
 @CommandHandler(ReportContactLost)
 export class ReportContactLostHandler implements ICommandHandler<ReportContactLost> {
-  constructor(private readonly host: Host) {}
+  constructor(private readonly engine: Engine) {}
 
   execute({ input, origin }: ReportContactLost): Promise<ReportReceipt> {
-    return reportContactLost(this.host, input, origin);
+    return reportContactLost(this.engine, input, origin);
   }
 }

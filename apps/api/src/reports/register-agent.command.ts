@@ -1,9 +1,9 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { AgentIdentity } from '#domain/cluster/facts';
 import { badInput } from '#domain/errors';
+import { Engine } from '#engine/engine';
 import { registerAgent } from '#engine/ingest/register-agent';
 import type { Origin } from '#engine/write/append-facts';
-import { Host } from '#host/host';
 import type { AgentInput, AgentSession } from '../graphql/schema.generated.js';
 
 export class RegisterAgent extends Command<AgentSession> {
@@ -17,7 +17,7 @@ export class RegisterAgent extends Command<AgentSession> {
 
 @CommandHandler(RegisterAgent)
 export class RegisterAgentHandler implements ICommandHandler<RegisterAgent> {
-  constructor(private readonly host: Host) {}
+  constructor(private readonly engine: Engine) {}
 
   async execute({ input, origin }: RegisterAgent): Promise<AgentSession> {
     const agent: AgentIdentity = {
@@ -26,7 +26,7 @@ export class RegisterAgentHandler implements ICommandHandler<RegisterAgent> {
       kubernetesVersion: input.kubernetesVersion ? label('kubernetesVersion', input.kubernetesVersion) : null,
       recording: input.recording ?? false,
     };
-    return registerAgent(this.host, { ...input, agent }, origin);
+    return registerAgent(this.engine, { ...input, agent }, origin);
   }
 }
 

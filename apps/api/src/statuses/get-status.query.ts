@@ -1,11 +1,11 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import { statusAt } from '#database/read-models/history';
-import { findStatus, presentAt } from '#database/read-models/statuses';
+import { Database } from '#database/database';
 import { badInput } from '#domain/errors';
 import type { PresentedStatus } from '#domain/freshness/present';
 import { splitDeploymentId } from '#domain/identifiers';
 import { MINUTE_MS } from '#domain/time';
-import { Host } from '#host/host';
+import { statusAt } from '#read-models/statuses/history';
+import { findStatus, presentAt } from '#read-models/statuses/statuses';
 import type { QueryDeploymentStatusArgs } from '../graphql/schema.generated.js';
 import { AgesReader } from './ages-reader.js';
 
@@ -21,7 +21,7 @@ export class GetStatus extends Query<PresentedStatus | null> {
 @QueryHandler(GetStatus)
 export class GetStatusHandler implements IQueryHandler<GetStatus> {
   constructor(
-    private readonly host: Host,
+    private readonly database: Database,
     private readonly agesReader: AgesReader,
   ) {}
 
@@ -29,10 +29,10 @@ export class GetStatusHandler implements IQueryHandler<GetStatus> {
     const ages = await this.agesReader.read({ cluster: splitDeploymentId(id).cluster, atLeast });
     if (at != null && at > ages.now + CLOCK_SKEW_MS) throw badInput('at', 'is in the future');
     if (at != null && at < ages.now) {
-      const past = await statusAt(this.host.database, ages, id, at);
+      const past = await statusAt(this.database, ages, id, at);
       return past && !past.removed ? past : null;
     }
-    const status = await findStatus(this.host.database, id);
+    const status = await findStatus(this.database, id);
     return status && !status.removed ? presentAt(ages, status) : null;
   }
 }

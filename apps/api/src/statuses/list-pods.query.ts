@@ -1,11 +1,11 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import { countPods, pagePods, type PodCursor, type StoredPod } from '#database/read-models/pods';
+import { Database } from '#database/database';
 import type { Scopes } from '#domain/access/principal';
 import { freshnessOf, type SourceAges } from '#domain/freshness/freshness';
 import { presentPod } from '#domain/freshness/present';
 import { splitDeploymentId } from '#domain/identifiers';
 import { viewPod } from '#domain/runtime/pod-view';
-import { Host } from '#host/host';
+import { countPods, pagePods, type PodCursor, type StoredPod } from '#read-models/statuses/pods';
 import { type Connection, connection, decodeCursor, pageSize } from '../graphql/paging.js';
 import type { PodStatus, QueryPodStatusesArgs } from '../graphql/schema.generated.js';
 import { AgesReader } from './ages-reader.js';
@@ -22,7 +22,7 @@ export class ListPods extends Query<Connection<PodStatus>> {
 @QueryHandler(ListPods)
 export class ListPodsHandler implements IQueryHandler<ListPods> {
   constructor(
-    private readonly host: Host,
+    private readonly database: Database,
     private readonly agesReader: AgesReader,
   ) {}
 
@@ -33,12 +33,12 @@ export class ListPodsHandler implements IQueryHandler<ListPods> {
       : ['', '', ''];
     const ages = await this.agesReader.read({ atLeast: args.atLeast });
     const selection = { filter: args.filter ?? {}, scopes, ages };
-    const pods = await pagePods(this.host.database, selection, after, size + 1);
+    const pods = await pagePods(this.database, selection, after, size + 1);
     return connection(
       pods.map((pod) => podStatus(pod, ages)),
       size,
       (pod) => [pod.deploymentId, pod.name, pod.id],
-      () => countPods(this.host.database, selection),
+      () => countPods(this.database, selection),
     );
   }
 }

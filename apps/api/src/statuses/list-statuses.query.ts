@@ -1,12 +1,12 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import type { Sql } from '#database/database';
-import type { Selection, StatusFilter } from '#database/read-models/status-filter';
-import { pageById, pageWorstFirst, presentAt } from '#database/read-models/statuses';
-import { rollUpSelection } from '#database/read-models/tallies';
+import { Database, type Sql } from '#database/database';
 import type { Scopes } from '#domain/access/principal';
 import type { Phase } from '#domain/catalogue/vocabulary';
 import type { PresentedStatus } from '#domain/freshness/present';
-import { Host } from '#host/host';
+import { Engine } from '#engine/engine';
+import type { Selection, StatusFilter } from '#read-models/statuses/status-filter';
+import { pageById, pageWorstFirst, presentAt } from '#read-models/statuses/statuses';
+import { rollUpSelection } from '#read-models/statuses/tallies';
 import { type Connection, connection, decodeCursor, pageSize } from '../graphql/paging.js';
 import type { PhaseCount, QueryDeploymentStatusesArgs } from '../graphql/schema.generated.js';
 import { AgesReader } from './ages-reader.js';
@@ -23,14 +23,14 @@ export class ListStatuses extends Query<Connection<PresentedStatus>> {
 @QueryHandler(ListStatuses)
 export class ListStatusesHandler implements IQueryHandler<ListStatuses> {
   constructor(
-    private readonly host: Host,
+    private readonly database: Database,
     private readonly agesReader: AgesReader,
   ) {}
 
   async execute({ args, scopes }: ListStatuses): Promise<Connection<PresentedStatus>> {
     const filter = args.filter ?? {};
     const ages = await this.agesReader.read({ cluster: filter.cluster, atLeast: args.atLeast });
-    return statusConnection(this.host.database, { filter, scopes, ages }, args);
+    return statusConnection(this.database, { filter, scopes, ages }, args);
   }
 }
 
@@ -64,10 +64,13 @@ export class CountPhases extends Query<PhaseCount[]> {
 
 @QueryHandler(CountPhases)
 export class CountPhasesHandler implements IQueryHandler<CountPhases> {
-  constructor(private readonly host: Host) {}
+  constructor(
+    private readonly database: Database,
+    private readonly engine: Engine,
+  ) {}
 
   async execute({ filter, scopes }: CountPhases): Promise<PhaseCount[]> {
-    const ages = await this.host.readAges(filter.cluster);
-    return (await rollUpSelection(this.host.database, { filter, scopes, ages })).phaseCounts;
+    const ages = await this.engine.readAges(filter.cluster);
+    return (await rollUpSelection(this.database, { filter, scopes, ages })).phaseCounts;
   }
 }

@@ -1,13 +1,15 @@
 import { Injectable } from '@nestjs/common';
-import { type FeedCursor, feedCursorAfter, readChanges } from '#database/read-models/changes-feed';
-import { PROJECTED_CHANNEL } from '#database/read-models/schema';
-import type { Selection } from '#database/read-models/status-filter';
-import { leaseExpiredBetween, presentAt } from '#database/read-models/statuses';
+import { Logger } from '#config/logger';
+import { Database } from '#database/database';
 import { CandorError } from '#domain/errors';
 import { freshnessOf, isProjectorStalled, type SourceAges } from '#domain/freshness/freshness';
 import type { PresentedStatus } from '#domain/freshness/present';
+import { Engine } from '#engine/engine';
 import type { ProjectedAges } from '#engine/read-models';
-import { Host } from '#host/host';
+import { type FeedCursor, feedCursorAfter, readChanges } from '#read-models/statuses/changes-feed';
+import { PROJECTED_CHANNEL } from '#read-models/statuses/schema';
+import type { Selection } from '#read-models/statuses/status-filter';
+import { leaseExpiredBetween, presentAt } from '#read-models/statuses/statuses';
 import { Wakeup } from '#timing/wakeup';
 import { Subscriber, type Sweep } from './subscriber.js';
 
@@ -21,14 +23,18 @@ export class StatusFeed {
   private readonly subscribers = new Set<Subscriber>();
   private following: Promise<{ ages: ProjectedAges }> | null = null;
 
-  constructor(private readonly host: Host) {}
+  constructor(
+    private readonly database: Database,
+    private readonly engine: Engine,
+    private readonly logger: Logger,
+  ) {}
 
   /** Once it resolves, no change is missed. */
   async subscribe(
     interest: Omit<Selection, 'ages'>,
     signal: AbortSignal,
   ): Promise<AsyncGenerator<PresentedStatus>> {
-    const subscriber: Subscriber = new Subscriber(this.host.database, interest, () => latest.ages);
+    const subscriber: Subscriber = new Subscriber(this.database, interest, () => latest.ages);
     this.subscribers.add(subscriber);
     const leave = (): boolean => this.subscribers.delete(subscriber);
     if (signal.aborted) leave();
@@ -39,7 +45,7 @@ export class StatusFeed {
 
   private async start(): Promise<{ ages: ProjectedAges }> {
     try {
-      const latest = { ages: await this.host.readAges() };
+      const latest = { ages: await this.engine.readAges() };
       void this.follow(latest);
       return latest;
     } catch (error) {
@@ -50,11 +56,11 @@ export class StatusFeed {
 
   private async follow(latest: { ages: ProjectedAges }): Promise<void> {
     const wakeup = new Wakeup();
-    const stopListening = this.host.database.listen(PROJECTED_CHANNEL, wakeup.ring);
+    const stopListening = this.database.listen(PROJECTED_CHANNEL, wakeup.ring);
     try {
       while (this.subscribers.size > 0) {
         const before = latest.ages;
-        const now = (latest.ages = await this.host.readAges());
+        const now = (latest.ages = await this.engine.readAges());
         await this.sendChanges(feedCursorAfter(before.position), now);
         await this.sendStaleness(before, now);
         await wakeup.wait(POLL_MS);
@@ -69,7 +75,7 @@ export class StatusFeed {
 
   /** A subscription that stayed open and quiet without a database would let its last status look current. */
   private failAll(err: unknown): void {
-    if (!(err instanceof CandorError)) this.host.logger.error({ err }, 'The status feed failed');
+    if (!(err instanceof CandorError)) this.logger.error({ err }, 'The status feed failed');
     const error = new CandorError('UNAVAILABLE', 'Statuses cannot be read now. Subscribe again');
     for (const subscriber of this.subscribers) subscriber.fail(error);
     this.subscribers.clear();
@@ -79,7 +85,7 @@ export class StatusFeed {
   private async sendChanges(from: FeedCursor, ages: ProjectedAges): Promise<void> {
     let after: FeedCursor | undefined = from.position < (ages.position ?? '') ? from : undefined;
     while (after) {
-      const changes = await readChanges(this.host.database, after, {
+      const changes = await readChanges(this.database, after, {
         limit: PAGE_CHANGES,
         through: ages.position,
       });
@@ -95,7 +101,7 @@ export class StatusFeed {
     for (const sweep of sweepsBetween(before, now)) {
       for (const subscriber of this.subscribers) subscriber.sweep(sweep);
     }
-    for (const status of await leaseExpiredBetween(this.host.database, before.now, now.now)) {
+    for (const status of await leaseExpiredBetween(this.database, before.now, now.now)) {
       for (const subscriber of this.subscribers) subscriber.offer(presentAt(now, status), status);
     }
   }

@@ -1,13 +1,13 @@
 import type { Sql } from '#database/database';
-import type { StatusChange } from '#database/read-models/changes-feed';
-import { admits, type Selection, selector } from '#database/read-models/status-filter';
-import { pageById, presentAt } from '#database/read-models/statuses';
 import { CandorError } from '#domain/errors';
 import type { SourceAges } from '#domain/freshness/freshness';
 import type { PresentedStatus } from '#domain/freshness/present';
 import { isTransition } from '#domain/freshness/transition';
 import type { Status } from '#domain/status/status';
 import { MINUTE_MS } from '#domain/time';
+import type { StatusChange } from '#read-models/statuses/changes-feed';
+import { admits, type Selection, selector } from '#read-models/statuses/status-filter';
+import { pageById, presentAt } from '#read-models/statuses/statuses';
 import { Wakeup } from '#timing/wakeup';
 
 const MAX_QUEUED_CHANGES = 10_000;

@@ -1,14 +1,10 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import {
-  DELIVERIES_CHANNEL,
-  type Delivery,
-  pageDeliveries,
-  queueAgain,
-} from '#database/operational/webhooks/deliveries';
-import { WebhookTarget } from '#database/operational/webhooks/webhook.entity';
-import { coversScopes } from '#domain/access/principal';
 import { CandorError } from '#domain/errors';
-import { Host } from '#host/host';
+import { Clock } from '#engine/clock';
+import { Engine } from '#engine/engine';
+import type { Delivery } from '#notifications/delivery.entity';
+import { DeliveryRepository } from '#notifications/delivery.repository';
+import { WebhookRepository } from '#notifications/webhook.repository';
 import type { Caller } from '../access/caller.js';
 import type { Webhook } from '../graphql/schema.generated.js';
 import { describeWebhook } from './describe-webhook.js';
@@ -24,14 +20,17 @@ export class DeleteWebhook extends Command<Webhook> {
 
 @CommandHandler(DeleteWebhook)
 export class DeleteWebhookHandler implements ICommandHandler<DeleteWebhook> {
-  constructor(private readonly host: Host) {}
+  constructor(
+    private readonly engine: Engine,
+    private readonly webhooks: WebhookRepository,
+  ) {}
 
   async execute({ id, caller }: DeleteWebhook): Promise<Webhook> {
-    const target = await ownTarget(this.host, id, caller);
+    const target = await this.webhooks.find(id, caller.principal.scopes);
     if (!target) throw new CandorError('NOT_FOUND', 'No webhook has that id', { field: 'id' });
     const fact = { type: 'WebhookDeleted', data: { id, name: target.name } } as const;
-    await this.host.audit('webhooks', fact, caller.actor('USER'), caller.correlationId);
-    await this.host.database.orm.manager.delete(WebhookTarget, { id });
+    await this.engine.audit('webhooks', fact, caller.actor('USER'), caller.correlationId);
+    await this.webhooks.delete(id);
     return describeWebhook(target);
   }
 }
@@ -47,22 +46,19 @@ export class RedeliverWebhook extends Command<Delivery> {
 
 @CommandHandler(RedeliverWebhook)
 export class RedeliverWebhookHandler implements ICommandHandler<RedeliverWebhook> {
-  constructor(private readonly host: Host) {}
+  constructor(
+    private readonly clock: Clock,
+    private readonly deliveries: DeliveryRepository,
+    private readonly webhooks: WebhookRepository,
+  ) {}
 
   async execute({ deliveryId, caller }: RedeliverWebhook): Promise<Delivery> {
-    const { database } = this.host;
-    const [delivery] = await pageDeliveries(database, { id: deliveryId }, null, 1);
-    if (!delivery || !(await ownTarget(this.host, delivery.webhookId, caller))) {
+    const delivery = await this.deliveries.find(deliveryId);
+    if (!delivery || !(await this.webhooks.find(delivery.webhookId, caller.principal.scopes))) {
       throw new CandorError('NOT_FOUND', 'No delivery has that id', { field: 'deliveryId' });
     }
-    const now = this.host.clock.now();
-    await queueAgain(database, deliveryId, now);
-    database.notify(DELIVERIES_CHANNEL);
+    const now = this.clock.now();
+    await this.deliveries.queueAgain(deliveryId, now);
     return { ...delivery, state: 'PENDING', nextAttemptAt: now };
   }
-}
-
-async function ownTarget(host: Host, id: string, caller: Caller): Promise<WebhookTarget | null> {
-  const target = await host.database.orm.manager.findOneBy(WebhookTarget, { id });
-  return target && coversScopes(caller.principal.scopes, target.scopes) ? target : null;
 }

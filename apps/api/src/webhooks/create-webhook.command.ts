@@ -1,12 +1,13 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import { WebhookTarget } from '#database/operational/webhooks/webhook.entity';
 import { coversScopes, parseScopes } from '#domain/access/principal';
 import { badInput, CandorError } from '#domain/errors';
-import { DEFAULT_INTEREST } from '#domain/notifications/signal';
 import { printable } from '#domain/text/printable';
 import type { Instant } from '#domain/time';
-import { Host } from '#host/host';
+import { Engine } from '#engine/engine';
+import { DEFAULT_INTEREST } from '#notifications/rules/signal';
+import type { WebhookTarget } from '#notifications/webhook.entity';
+import { WebhookRepository } from '#notifications/webhook.repository';
 import type { Caller } from '../access/caller.js';
 import type { CreatedWebhook, WebhookInput } from '../graphql/schema.generated.js';
 import { describeWebhook } from './describe-webhook.js';
@@ -28,28 +29,30 @@ export class CreateWebhook extends Command<CreatedWebhook> {
 
 @CommandHandler(CreateWebhook)
 export class CreateWebhookHandler implements ICommandHandler<CreateWebhook> {
-  constructor(private readonly host: Host) {}
+  constructor(
+    private readonly engine: Engine,
+    private readonly webhooks: WebhookRepository,
+  ) {}
 
   async execute({ input, caller }: CreateWebhook): Promise<CreatedWebhook> {
-    const target = targetOf(input, this.host.clock.now());
+    const target = targetOf(input, this.engine.clock.now());
     if (!coversScopes(caller.principal.scopes, target.scopes)) {
       throw new CandorError('FORBIDDEN', "A webhook's scopes must lie within this token's", {
         field: 'scopes',
       });
     }
     const webhook = describeWebhook(target);
-    const { manager } = this.host.database.orm;
-    if (await manager.existsBy(WebhookTarget, { name: target.name })) {
+    if (await this.webhooks.isNameTaken(target.name)) {
       throw new CandorError('CONFLICT', `A webhook is already named ${target.name}`, { field: 'name' });
     }
     // Audited first, so that no target can exist without a record.
-    await this.host.audit(
+    await this.engine.audit(
       'webhooks',
       { type: 'WebhookCreated', data: webhook },
       caller.actor('USER'),
       caller.correlationId,
     );
-    await manager.insert(WebhookTarget, target);
+    await this.webhooks.insert(target);
     return { webhook, secret: target.secret };
   }
 }

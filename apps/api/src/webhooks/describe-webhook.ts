@@ -1,4 +1,4 @@
-import type { WebhookTarget } from '#database/operational/webhooks/webhook.entity';
+import type { WebhookTarget } from '#notifications/webhook.entity';
 import type { Webhook } from '../graphql/schema.generated.js';
 
 /** A target without its credentials, which are its secret and most of its URL. */

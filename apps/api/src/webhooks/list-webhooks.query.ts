@@ -1,8 +1,8 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import { countDeliveries, type Delivery, pageDeliveries } from '#database/operational/webhooks/deliveries';
-import { WebhookTarget } from '#database/operational/webhooks/webhook.entity';
-import { coversScopes, type Scopes } from '#domain/access/principal';
-import { Host } from '#host/host';
+import type { Scopes } from '#domain/access/principal';
+import type { Delivery } from '#notifications/delivery.entity';
+import { DeliveryRepository } from '#notifications/delivery.repository';
+import { WebhookRepository } from '#notifications/webhook.repository';
 import { type Connection, connection, decodeCursor, pageSize } from '../graphql/paging.js';
 import type { QueryWebhookDeliveriesArgs, Webhook } from '../graphql/schema.generated.js';
 import { describeWebhook } from './describe-webhook.js';
@@ -15,10 +15,10 @@ export class ListWebhooks extends Query<Webhook[]> {
 
 @QueryHandler(ListWebhooks)
 export class ListWebhooksHandler implements IQueryHandler<ListWebhooks> {
-  constructor(private readonly host: Host) {}
+  constructor(private readonly webhooks: WebhookRepository) {}
 
   async execute({ scopes }: ListWebhooks): Promise<Webhook[]> {
-    return (await targetsWithin(this.host, scopes)).map(describeWebhook);
+    return (await this.webhooks.list(scopes)).map(describeWebhook);
   }
 }
 
@@ -33,24 +33,21 @@ export class ListDeliveries extends Query<Connection<Delivery>> {
 
 @QueryHandler(ListDeliveries)
 export class ListDeliveriesHandler implements IQueryHandler<ListDeliveries> {
-  constructor(private readonly host: Host) {}
+  constructor(
+    private readonly deliveries: DeliveryRepository,
+    private readonly webhooks: WebhookRepository,
+  ) {}
 
   async execute({ args, scopes }: ListDeliveries): Promise<Connection<Delivery>> {
-    const { database } = this.host;
     const size = pageSize(args.first);
-    const ids = (await targetsWithin(this.host, scopes)).map(({ id }) => id);
-    const filter = { webhookIds: ids.filter((id) => id === (args.webhookId ?? id)) };
+    const ids = (await this.webhooks.list(scopes)).map(({ id }) => id);
+    const wanted = ids.filter((id) => id === (args.webhookId ?? id));
     const after = args.after ? decodeCursor(args.after, ['number', 'string']) : null;
     return connection(
-      await pageDeliveries(database, filter, after, size + 1),
+      await this.deliveries.page(wanted, after, size + 1),
       size,
       ({ createdAt, id }) => [createdAt, id],
-      async () => (await countDeliveries(database, filter)).reduce((total, { count }) => total + count, 0),
+      () => this.deliveries.count(wanted),
     );
   }
-}
-
-async function targetsWithin(host: Host, scopes: Scopes): Promise<WebhookTarget[]> {
-  const targets = await host.database.orm.manager.find(WebhookTarget, { order: { name: 'ASC' } });
-  return targets.filter((target) => coversScopes(scopes, target.scopes));
 }

@@ -1,12 +1,12 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import type { Interest } from '#database/operational/workers';
+import type { Interest } from '#database/operational/worker.repository';
 import { touchesCluster } from '#domain/access/principal';
 import { type Claim, decideClaim } from '#domain/deployment/decide/lease';
 import { badInput, CandorError } from '#domain/errors';
 import type { Actor } from '#domain/events/envelope';
 import { parseClusterName, splitDeploymentId } from '#domain/identifiers';
 import { SECOND_MS } from '#domain/time';
-import { Host } from '#host/host';
+import { Engine } from '#engine/engine';
 import type { Caller } from '../access/caller.js';
 import type { ClaimInput, Lease } from '../graphql/schema.generated.js';
 import { checkName, checkRange, optionalName, optionalRevision } from '../intents/input-text.js';
@@ -34,7 +34,7 @@ export class ClaimWork extends Command<Lease | null> {
 @CommandHandler(ClaimWork)
 export class ClaimWorkHandler implements ICommandHandler<ClaimWork> {
   constructor(
-    private readonly host: Host,
+    private readonly engine: Engine,
     private readonly dispatcher: WorkDispatcher,
     private readonly presence: WorkerPresence,
   ) {}
@@ -49,7 +49,7 @@ export class ClaimWorkHandler implements ICommandHandler<ClaimWork> {
       within: parsePlace(caller, input),
       task: request.task ?? null,
     };
-    await this.presence.note(interest, this.host.clock.now() + waitMs);
+    await this.presence.note(interest, this.engine.clock.now() + waitMs);
 
     const claimant: Claimant = {
       interest,
@@ -73,13 +73,13 @@ export class ClaimWorkHandler implements ICommandHandler<ClaimWork> {
     const claim = { ...request, secretHash };
     // The claim is logged under its intent's correlation id, which only the stream knows.
     const preview = await readState(
-      this.host,
+      this.engine,
       deploymentId,
       (state, now) => decideClaim(state, claim, now).result,
     );
     if (!preview) return null;
     const origin = { actor, correlationId: preview.correlationId };
-    const { result } = await this.host.deployments.decide(deploymentId, origin, (state, now) =>
+    const { result } = await this.engine.deployments.decide(deploymentId, origin, (state, now) =>
       decideClaim(state, claim, now),
     );
     if (!result) return null;

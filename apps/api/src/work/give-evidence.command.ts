@@ -9,7 +9,7 @@ import { badInput } from '#domain/errors';
 import { splitDeploymentId } from '#domain/identifiers';
 import { latestTask } from '#domain/revisions/revision';
 import type { Outcome, WorkReport } from '#domain/work/facts';
-import { Host } from '#host/host';
+import { Engine } from '#engine/engine';
 import type { Caller } from '../access/caller.js';
 import type { EvidenceReceipt, ProgressInput } from '../graphql/schema.generated.js';
 import { checkName, cleanProse, MAX_REFERENCE_CHARACTERS, optionalName } from '../intents/input-text.js';
@@ -34,7 +34,7 @@ export class GiveEvidence extends Command<EvidenceReceipt> {
 @CommandHandler(GiveEvidence)
 export class GiveEvidenceHandler implements ICommandHandler<GiveEvidence> {
   constructor(
-    private readonly host: Host,
+    private readonly engine: Engine,
     private readonly presence: WorkerPresence,
   ) {}
 
@@ -43,7 +43,7 @@ export class GiveEvidenceHandler implements ICommandHandler<GiveEvidence> {
     const report = input && parseReport(input);
     const { deploymentId, ...proof } = decodeLeaseToken(token, field);
     caller.requireDeployment(deploymentId, field);
-    const { kind, task, correlationId } = await readState(this.host, deploymentId, (state) => {
+    const { kind, task, correlationId } = await readState(this.engine, deploymentId, (state) => {
       const known = findProvenLease(state, proof);
       if (!known) throw unknownLease(field);
       const { kind, task = null } = known.ref;
@@ -54,7 +54,7 @@ export class GiveEvidenceHandler implements ICommandHandler<GiveEvidence> {
       };
     });
     const origin = { actor: workerActor(caller, kind), correlationId };
-    const { deployments } = this.host;
+    const { deployments } = this.engine;
 
     if (report) {
       const workersAlive = await this.presence.aliveFor(deploymentId);

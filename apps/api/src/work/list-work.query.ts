@@ -1,8 +1,8 @@
-import { Query, QueryHandler, type IQueryHandler } from '@nestjs/cqrs';
-import { countWork, listWork } from '#database/read-models/work-items';
+import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import { Database } from '#database/database';
 import type { Scopes } from '#domain/access/principal';
-import { Host } from '#host/host';
-import { connection, decodeCursor, pageSize, type Connection } from '../graphql/paging.js';
+import { countWork, listWork } from '#read-models/statuses/work-items';
+import { connection, type Connection, decodeCursor, pageSize } from '../graphql/paging.js';
 import type { QueryWorkQueueArgs, WorkItem } from '../graphql/schema.generated.js';
 
 export class ListWork extends Query<Connection<WorkItem>> {
@@ -16,10 +16,10 @@ export class ListWork extends Query<Connection<WorkItem>> {
 
 @QueryHandler(ListWork)
 export class ListWorkHandler implements IQueryHandler<ListWork> {
-  constructor(private readonly host: Host) {}
+  constructor(private readonly database: Database) {}
 
   async execute({ scopes, page }: ListWork): Promise<Connection<WorkItem>> {
-    const { database } = this.host;
+    const { database } = this;
     const size = pageSize(page.first);
     const after = page.after == null ? null : decodeCursor(page.after, ['number', 'string', 'number']);
     return connection(

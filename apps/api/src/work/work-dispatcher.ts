@@ -1,14 +1,16 @@
 import { Injectable } from '@nestjs/common';
-import { type Interest, interestKey } from '#database/operational/workers';
-import { readCheckpoint } from '#database/read-models/checkpoint';
-import { PROJECTED_CHANNEL } from '#database/read-models/schema';
-import { type Backlog, listUnclaimed, readBacklog, type WorkItem } from '#database/read-models/work-items';
+import { Logger } from '#config/logger';
+import { Database } from '#database/database';
+import { type Interest, interestKey } from '#database/operational/worker.repository';
 import { touchesCluster } from '#domain/access/principal';
 import { CandorError } from '#domain/errors';
 import { splitDeploymentId } from '#domain/identifiers';
 import { type Instant, SECOND_MS } from '#domain/time';
+import { Engine } from '#engine/engine';
 import { UnfoldableStream } from '#engine/write/deployment-states';
-import { Host } from '#host/host';
+import { readCheckpoint } from '#read-models/statuses/checkpoint';
+import { PROJECTED_CHANNEL } from '#read-models/statuses/schema';
+import { type Backlog, listUnclaimed, readBacklog, type WorkItem } from '#read-models/statuses/work-items';
 import { pause } from '#timing/pause';
 import { Wakeup } from '#timing/wakeup';
 import type { Lease } from '../graphql/schema.generated.js';
@@ -46,7 +48,11 @@ export class WorkDispatcher {
   private readonly wakeup = new Wakeup();
   private running = false;
 
-  constructor(private readonly host: Host) {}
+  constructor(
+    private readonly database: Database,
+    private readonly engine: Engine,
+    private readonly logger: Logger,
+  ) {}
 
   async dispatch(claimant: Claimant, waitMs: number): Promise<Lease | null> {
     const lease = await this.wait(claimant, performance.now() + waitMs);
@@ -67,9 +73,9 @@ export class WorkDispatcher {
   }
 
   private async catchUp(signal: AbortSignal): Promise<void> {
-    const head = (await this.host.log.head()) ?? '';
+    const head = (await this.engine.log.head()) ?? '';
     const giveUpAt = performance.now() + MAX_CATCH_UP_MS;
-    while (((await readCheckpoint(this.host.database)).position ?? '') < head) {
+    while (((await readCheckpoint(this.database)).position ?? '') < head) {
       if (signal.aborted || performance.now() > giveUpAt) return;
       await pause(MIN_ROUND_GAP_MS, signal);
     }
@@ -77,7 +83,7 @@ export class WorkDispatcher {
 
   private async run(): Promise<void> {
     this.running = true;
-    const stopListening = this.host.database.listen(PROJECTED_CHANNEL, this.wakeup.ring);
+    const stopListening = this.database.listen(PROJECTED_CHANNEL, this.wakeup.ring);
     while (this.waiters.size > 0) {
       const present = [...this.waiters];
       let nextAt = performance.now() + POLL_MS;
@@ -101,8 +107,8 @@ export class WorkDispatcher {
 
   /** Gives how long it is until work that is backing off can be claimed. */
   private async round(waiters: Waiter[]): Promise<number> {
-    const backlog = await readBacklog(this.host.database);
-    const now = this.host.clock.now();
+    const backlog = await readBacklog(this.database);
+    const now = this.engine.clock.now();
     for (const [key, at] of this.triedAt) if (performance.now() - at > TRIED_FOR_MS) this.triedAt.delete(key);
 
     const ready = backlog.filter(({ availableAt }) => availableAt <= now);
@@ -119,7 +125,7 @@ export class WorkDispatcher {
       const [first] = waiting;
       if (!first) return;
       const wanted = { ...first.interest, revision: first.revision };
-      const listed = await listUnclaimed(this.host.database, wanted, now, waiting.length + this.triedAt.size);
+      const listed = await listUnclaimed(this.database, wanted, now, waiting.length + this.triedAt.size);
       const items = listed.filter((item) => !this.triedAt.has(keyOf(item)));
       if (items.length === 0) return;
       await Promise.all(waiting.map((waiter, index) => this.offer(waiter, items[index])));
@@ -136,7 +142,7 @@ export class WorkDispatcher {
       // One deployment that cannot be read must not stop the queue behind it.
       if (error instanceof CandorError && !(error instanceof UnfoldableStream))
         this.dismiss(waiter).reject(error);
-      else this.host.logger.error({ err: error, deploymentId: item.deploymentId }, 'could not lease work');
+      else this.logger.error({ err: error, deploymentId: item.deploymentId }, 'could not lease work');
     }
   }
 

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { WorkerRepository } from '#database/operational/worker.repository';
 import { ClaimWorkHandler } from './claim-work.command.js';
 import { GiveEvidenceHandler } from './give-evidence.command.js';
 import { ListWorkHandler } from './list-work.query.js';
@@ -11,6 +12,7 @@ import { WorkerPresence } from './worker-presence.js';
     WorkResolver,
     WorkDispatcher,
     WorkerPresence,
+    WorkerRepository,
     ClaimWorkHandler,
     GiveEvidenceHandler,
     ListWorkHandler,

@@ -1,4 +1,4 @@
-import { usageError } from '../shell/failure.js';
+import { usageError } from '#domain/errors';
 
 /** Lets people use a name where the API wants an id. Anything else goes to the server as it is. */
 export function idOf(idOrName: string, items: { id: string; name: string }[]): string {

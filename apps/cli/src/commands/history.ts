@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { usageError } from '#domain/errors';
 import type { Instant } from '#domain/time';
 import type { CandorClient } from '#sdk/client';
 import { collect } from '#sdk/paging';
@@ -9,7 +10,6 @@ import { note, printJsonArray, printPaced } from '../output/print.js';
 import { printTable } from '../output/table.js';
 import { integerArgument, repeatedArgument, textArgument, timeArgument } from '../shell/arguments.js';
 import { connect, type ServerOptions, withServerOptions } from '../shell/connect.js';
-import { usageError } from '../shell/failure.js';
 import { addExamples } from '../shell/help.js';
 import { checkId, didYouMean, unknownDeployment } from '../status/near-matches.js';
 

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { HEALTHS, PHASES } from '#domain/catalogue/vocabulary';
+import { usageError } from '#domain/errors';
 import type { Instant } from '#domain/time';
 import type { CandorClient } from '#sdk/client';
 import { collect } from '#sdk/paging';
@@ -8,7 +9,6 @@ import { note, print, printJson, printJsonArray } from '../output/print.js';
 import { formatTime } from '../output/time.js';
 import { choicesArgument, integerArgument, textArgument, timeArgument } from '../shell/arguments.js';
 import { connect, type ServerOptions, withServerOptions } from '../shell/connect.js';
-import { usageError } from '../shell/failure.js';
 import { addExamples } from '../shell/help.js';
 import { checkId, unknownDeployment } from '../status/near-matches.js';
 import { phaseSummary, podTable, statusDetail, statusTable } from '../status/status-view.js';

@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
+import { usageError } from '#domain/errors';
 import type { Selector } from '#engine/gate/selector';
 import { printJson } from '../output/print.js';
 import { integerArgument, onceArgument } from '../shell/arguments.js';
 import { connect, type ServerOptions, withServerOptions } from '../shell/connect.js';
-import { usageError } from '../shell/failure.js';
 import { addExamples } from '../shell/help.js';
 import { checkId } from '../status/near-matches.js';
 import { runWait, type WaitOptions, withTimeoutOption } from '../wait/run-wait.js';

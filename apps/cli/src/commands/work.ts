@@ -1,5 +1,8 @@
 import { hostname } from 'node:os';
 import { type Command, Option } from 'commander';
+import { EXIT } from '#config/exit-codes';
+import { shutdownSignal } from '#config/shutdown';
+import { usageError } from '#domain/errors';
 import type { ClaimInput, Lease, WorkKind } from '#sdk/types';
 import { holdLease, nextLease, runWorker, type WorkHandler, type WorkResult } from '#sdk/worker';
 import { note, oneLine, outliveClosedOutput, print, toJson } from '../output/print.js';
@@ -12,10 +15,7 @@ import {
   urlArgument,
 } from '../shell/arguments.js';
 import { connect, type ServerOptions, withServerOptions } from '../shell/connect.js';
-import { EXIT } from '../shell/exit-codes.js';
-import { usageError } from '../shell/failure.js';
 import { addExamples } from '../shell/help.js';
-import { shutdownSignal } from '../shell/shutdown.js';
 import { requireProgram, scriptHandler } from '../work/run-script.js';
 
 interface RunOptions extends ServerOptions {

@@ -1,8 +1,7 @@
 import { open } from 'node:fs/promises';
-import { CandorError } from '#domain/errors';
+import { CandorError, usageError } from '#domain/errors';
 import type { Instant } from '#domain/time';
 import { INPUT_LIMIT_BYTES, tooLarge } from '#kubernetes/input/limits';
-import { usageError } from '../shell/failure.js';
 
 const FILE_PROBLEMS: Record<string, string> = {
   ENOENT: 'there is no such file.',

@@ -1,5 +1,5 @@
+import { EXIT } from '#config/exit-codes';
 import { printable } from '#domain/text/printable';
-import { EXIT } from '../shell/exit-codes.js';
 
 /** JSON escapes the C0 controls itself, but leaves these, which terminals also obey. */
 const UNSAFE_IN_JSON = /[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;

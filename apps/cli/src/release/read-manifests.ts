@@ -1,11 +1,11 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { usageError } from '#domain/errors';
 import { decodeText } from '#kubernetes/input/decode-text';
 import { looksLikeJson, parseJsonDocuments } from '#kubernetes/input/json-documents';
 import { placeOf } from '#kubernetes/input/limits';
 import { parseYamlDocuments } from '#kubernetes/input/yaml-documents';
 import { readInput } from '../input/read-input.js';
-import { usageError } from '../shell/failure.js';
 
 const MANIFEST_FILE = /\.(ya?ml|json)$/;
 

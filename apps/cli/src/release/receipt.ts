@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import { usageError } from '#domain/errors';
 import type { CandorClient } from '#sdk/client';
 import type { IntentReceipt } from '#sdk/types';
 import { note, oneLine, outliveClosedOutput, print, printJson } from '../output/print.js';
-import { usageError } from '../shell/failure.js';
 import { runWait, type WaitOptions, withTimeoutOption } from '../wait/run-wait.js';
 
 const PROJECTION_TIMEOUT_MS = 3000;

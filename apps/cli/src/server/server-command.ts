@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
+import { outliveClosedOutput } from '../output/print.js';
 import { addExamples, type Example } from '../shell/help.js';
-import type { ServerPart } from './serve.js';
+import { loadParts, type ServerPart } from './load-parts.js';
 
 const SETTINGS = `
 Settings (docs/settings.md has them all):
@@ -14,5 +15,8 @@ Settings (docs/settings.md has them all):
 export function runsServer(command: Command, parts: ServerPart[], examples: Example[]): void {
   addExamples(command, examples)
     .addHelpText('after', SETTINGS)
-    .action(async () => (await import('./serve.js')).serveUntilStopped(parts));
+    .action(async () => {
+      outliveClosedOutput();
+      await (await import('#host/serve')).serveUntilStopped(await loadParts(parts));
+    });
 }

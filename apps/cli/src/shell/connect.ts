@@ -1,13 +1,9 @@
 import type { Command } from 'commander';
+import { DEFAULT_URL, type GivenAddress, serverAddress } from '#config/server-address';
 import { CandorClient } from '#sdk/client';
-import { usageError } from './failure.js';
-import { leanFetch } from './lean-fetch.js';
+import { leanFetch } from '#sdk/lean-fetch';
 
-const DEFAULT_URL = 'http://127.0.0.1:4780';
-
-export interface ServerOptions {
-  url?: string;
-  token?: string;
+export interface ServerOptions extends GivenAddress {
   json?: boolean;
 }
 
@@ -17,21 +13,6 @@ export function withServerOptions(command: Command): Command {
     .option('--json', 'print JSON, with the GraphQL field names')
     .option('--url <url>', `the server (default: CANDOR_URL, or ${DEFAULT_URL})`)
     .option('--token <token>', 'your token (default: CANDOR_TOKEN, which other users cannot see)');
-}
-
-/** The checked address and token, from the options or else the environment. */
-export function serverAddress(options: ServerOptions): { url: string; token: string | undefined } {
-  const url = (options.url ?? (process.env.CANDOR_URL || DEFAULT_URL)).trim();
-  if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
-    const source = options.url === undefined ? 'CANDOR_URL' : '--url';
-    throw usageError(`${source} must be an http:// or https:// address, such as ${DEFAULT_URL}`);
-  }
-  const token = (options.token ?? process.env.CANDOR_TOKEN)?.trim();
-  if (token && !/^[\x20-\x7e]+$/.test(token)) {
-    const source = options.token === undefined ? 'CANDOR_TOKEN' : '--token';
-    throw usageError(`${source} holds a line break or another character that no token has`);
-  }
-  return { url, token };
 }
 
 export function connect(options: ServerOptions): CandorClient {

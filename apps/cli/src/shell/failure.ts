@@ -1,8 +1,8 @@
+import { EXIT } from '#config/exit-codes';
 import { CandorError } from '#domain/errors';
 import { CandorApiError, CandorUnreachableError } from '#sdk/errors';
 import { paint } from '../output/colour.js';
 import { note, oneLine } from '../output/print.js';
-import { EXIT } from './exit-codes.js';
 
 const BAD_INPUT_CODES = ['BAD_USER_INPUT', 'NOT_FOUND'];
 const SERVER_CODES = ['UNAVAILABLE', 'UNAUTHENTICATED', 'FORBIDDEN'];
@@ -41,8 +41,4 @@ function classify(error: unknown): Failure {
     exitCode: EXIT.fault,
     hint: 'This was not expected. Set CANDOR_DEBUG=1 to see where it happened.',
   };
-}
-
-export function usageError(message: string): CandorError {
-  return new CandorError('BAD_USER_INPUT', message);
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { PACKAGE_ROOT } from '#host/version';
+import { PACKAGE_ROOT } from '#config/version';
 import type { CandorClient } from '#sdk/client';
 import { runWorker, WorkFailure } from '#sdk/worker';
 import { pause } from '#timing/pause';

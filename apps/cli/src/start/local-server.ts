@@ -1,6 +1,6 @@
 import type { AgentSettings } from '#agent/run-agent';
-import { createLogger } from '#host/logger';
-import { VERSION } from '#host/version';
+import { createLogger } from '#config/logger';
+import { VERSION } from '#config/version';
 import type { CandorClient } from '#sdk/client';
 import { connect } from '../shell/connect.js';
 import {

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { SETTINGS } from '#config/schema';
+import { usageError } from '#domain/errors';
 import type { ClusterLocation } from '#kubernetes/client/locate';
 import { CandorApiError } from '#sdk/errors';
 import { note } from '../output/print.js';
-import { usageError } from '../shell/failure.js';
 import type { LocalServer } from './local-server.js';
 import type { StartOptions } from './options.js';
 
@@ -40,9 +41,8 @@ export async function observeOwnCluster(
   signal: AbortSignal,
 ): Promise<void> {
   const name = clusterNameOf(own.context);
-  const { readHashKey } = await import('#agent/hash-key');
   // A key that lasts for this run names every change that is made during it.
-  const hashKey = readHashKey(process.env) ?? randomUUID();
+  const hashKey = SETTINGS.agent.hashKey.read(process.env) ?? randomUUID();
   for (let count = 1; ; count++) {
     const cluster = count === 1 ? name : `${name}-${count}`;
     try {

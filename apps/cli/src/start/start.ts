@@ -2,17 +2,18 @@ import { randomBytes } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, relative } from 'node:path';
-import { textSetting } from '#host/settings-readers';
-import { VERSION } from '#host/version';
-import type { StartOptions } from './options.js';
+import { textSetting } from '#config/readers';
+import { shutdownSignal } from '#config/shutdown';
+import { VERSION } from '#config/version';
+import { usageError } from '#domain/errors';
+import { serve } from '#host/serve';
 import { paint } from '../output/colour.js';
 import { note, oneLine, outliveClosedOutput, print } from '../output/print.js';
-import { serve } from '../server/serve.js';
-import { usageError } from '../shell/failure.js';
-import { shutdownSignal } from '../shell/shutdown.js';
-import { findOwnCluster, observeOwnCluster } from './own-cluster.js';
-import { LocalServer } from './local-server.js';
+import { loadParts } from '../server/load-parts.js';
 import { DEMO_SETTINGS, DEMO_TOUR, playDemo } from './demo.js';
+import { LocalServer } from './local-server.js';
+import type { StartOptions } from './options.js';
+import { findOwnCluster, observeOwnCluster } from './own-cluster.js';
 
 export async function start(options: StartOptions): Promise<void> {
   if (options.demo && (options.kubeconfig ?? options.context)) {
@@ -39,7 +40,7 @@ export async function start(options: StartOptions): Promise<void> {
   };
   note(`Starting Candor ${VERSION}...`);
   try {
-    const server = await serve(env);
+    const server = await serve(env, await loadParts(['api', 'projector']));
     try {
       const local = new LocalServer(server.url, token, env);
       const subject = cluster

@@ -1,10 +1,10 @@
+import { shutdownSignal } from '#config/shutdown';
 import type { CandorClient } from '#sdk/client';
 import type { DeploymentFilter, DeploymentStatus } from '#sdk/types';
 import { isTerminal, paint } from '../output/colour.js';
 import { LiveRegion } from '../output/live-region.js';
 import { note, oneLine, print, toJson } from '../output/print.js';
 import { formatTime } from '../output/time.js';
-import { shutdownSignal } from '../shell/shutdown.js';
 import { didYouMean } from './near-matches.js';
 import { phaseSummary, podCount, statusDetail, statusTable, verdict, worstFirst } from './status-view.js';
 import { StatusWatch } from './watch.js';

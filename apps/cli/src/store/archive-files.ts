@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
-import type { ArchiveFile } from '#projector/archive/read-archive';
-import { usageError } from '../shell/failure.js';
+import type { ArchiveFile } from '#archive/read-archive';
+import { usageError } from '#domain/errors';
 
 const CHUNK_CHARACTERS = 64 * 1024;
 const FILE_PROBLEMS: Record<string, string> = {

@@ -1,8 +1,8 @@
-import type { ArchiveFile, ArchiveSummary } from '#projector/archive/read-archive';
-import type { Verification } from '#projector/archive/verify-log';
+import type { ArchiveFile, ArchiveSummary } from '#archive/read-archive';
+import type { Verification } from '#archive/verify-log';
+import { EXIT } from '#config/exit-codes';
+import { usageError } from '#domain/errors';
 import { note, oneLine, print, printJson } from '../output/print.js';
-import { EXIT } from '../shell/exit-codes.js';
-import { usageError } from '../shell/failure.js';
 import { withArchive, writeArchive } from './archive-files.js';
 import { counted, withProgress } from './progress.js';
 import { noteUnfoldable, runRebuild } from './rebuild-actions.js';
@@ -26,7 +26,7 @@ const listTables = (counts: Record<string, number>): string =>
 
 export async function exportAction(path: string, { json, withOperational = false }: Options): Promise<void> {
   if (path === '-' && json) throw usageError('--json and "-" both need standard output. Name a file.');
-  const { exportLog } = await import('#projector/archive/export-log');
+  const { exportLog } = await import('#archive/export-log');
   const result = await withStore((store) =>
     withProgress('Exporting', (onProgress) =>
       exportLog(store, { withOperational, onProgress, write: (lines) => writeArchive(path, lines) }),
@@ -45,14 +45,14 @@ export async function exportAction(path: string, { json, withOperational = false
 }
 
 async function check(file: ArchiveFile): Promise<ArchiveSummary> {
-  const { checkArchive } = await import('#projector/archive/read-archive');
+  const { checkArchive } = await import('#archive/read-archive');
   return withProgress('Checking the export', (onProgress) => checkArchive(file, onProgress));
 }
 
 export function importAction(path: string, { json }: Options): Promise<void> {
   return withArchive(path, async (file) => {
     const summary = await check(file);
-    const { importLog } = await import('#projector/archive/import-log');
+    const { importLog } = await import('#archive/import-log');
     const { deployments, unfoldable } = await withStore(
       async (store) => {
         await withProgress('Importing', (onProgress) => importLog(store, file, summary, onProgress));
@@ -76,7 +76,7 @@ async function verifyFile(path: string): Promise<Verdict> {
 }
 
 async function verifyConfiguredStore(): Promise<Verdict> {
-  const { verifyStore } = await import('#projector/archive/verify-log');
+  const { verifyStore } = await import('#archive/verify-log');
   const { events, problems } = await withStore((store) =>
     withProgress('Verifying', (onProgress) => verifyStore(store, { onProgress })),
   );

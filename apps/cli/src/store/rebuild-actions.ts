@@ -1,14 +1,14 @@
-import type { Store } from '#host/store';
-import type { Headline } from '#projector/rebuild/fresh-fold';
-import type { RebuildResult } from '#projector/rebuild/rebuild';
-import type { Unfoldable } from '#projector/rebuild/side-projection';
+import type { Store } from '#database/store';
+import type { Headline } from '#read-models/rebuild/fresh-fold';
+import type { RebuildResult } from '#read-models/rebuild/rebuild';
+import type { Unfoldable } from '#read-models/rebuild/side-projection';
 import { note, oneLine, print, printJson } from '../output/print.js';
 import { printTable } from '../output/table.js';
 import { counted, withProgress } from './progress.js';
 import { withStore } from './with-store.js';
 
 export async function runRebuild(store: Store): Promise<RebuildResult> {
-  const { rebuild } = await import('#projector/rebuild/rebuild');
+  const { rebuild } = await import('#read-models/rebuild/rebuild');
   return withProgress('Building the read models', (onProgress) => rebuild(store, { onProgress }));
 }
 
@@ -37,7 +37,7 @@ function describe(status: Headline | null): string {
 }
 
 export async function dryRunAction(json: boolean): Promise<void> {
-  const { changedStatuses, withFreshFold } = await import('#projector/rebuild/fresh-fold');
+  const { changedStatuses, withFreshFold } = await import('#read-models/rebuild/fresh-fold');
   const changes = await withStore((store) =>
     withProgress('Folding the log aside', (onProgress) =>
       withFreshFold(store, { onProgress }, ({ sql }) => changedStatuses(sql)),

@@ -1,12 +1,12 @@
+import type { Header } from '#archive/format';
+import type { ArchiveFile } from '#archive/read-archive';
+import { readSettings } from '#config/settings';
 import { CandorError } from '#domain/errors';
 import { presentedJson } from '#domain/freshness/present';
 import { parseDeploymentId } from '#domain/identifiers';
 import { RULES_VERSION } from '#domain/status/rules-version';
 import type { Instant } from '#domain/time';
 import type { Replay, ReplayStep } from '#engine/replay/replay';
-import { readSettings } from '#host/settings';
-import type { Header } from '#projector/archive/format';
-import type { ArchiveFile } from '#projector/archive/read-archive';
 import type { DeploymentStatus } from '#sdk/types';
 import { paint } from '../output/colour.js';
 import { note, oneLine, print, printJson, printJsonArray, printPaced } from '../output/print.js';
@@ -30,7 +30,7 @@ function noteLimits({ rulesVersion, exportedAt }: Header, at: Instant | undefine
 }
 
 async function* stepsOf(file: ArchiveFile, replay: Replay, at?: Instant): AsyncGenerator<ReplayStep> {
-  const { readArchive } = await import('#projector/archive/read-archive');
+  const { readArchive } = await import('#archive/read-archive');
   for await (const item of readArchive(file)) {
     if ('header' in item) noteLimits(item.header, at);
     const step = 'event' in item ? await replay.fold(item.event) : null;
@@ -58,7 +58,7 @@ export function replayAction(path: string, options: ReplayOptions): Promise<void
   if (deployment !== undefined) parseDeploymentId(deployment, '--deployment');
   return withArchive(path, async (file) => {
     const { Replay } = await import('#engine/replay/replay');
-    const { checkArchive } = await import('#projector/archive/read-archive');
+    const { checkArchive } = await import('#archive/read-archive');
     // Steps are printed as they are folded, and must not be followed by a refusal of the file.
     if (step) await checkArchive(file);
     const replay = new Replay(options, readSettings({}).staleAfterMs);

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { readSettings } from '#host/settings';
-import type { Store } from '#host/store';
-import { usageError } from '../shell/failure.js';
+import { readSettings } from '#config/settings';
+import type { Store } from '#database/store';
+import { usageError } from '#domain/errors';
 
 export const STORE_HELP =
   'It works on the store that CANDOR_DATABASE_URL, CANDOR_EVENTSTORE_URL and CANDOR_DATA_DIR name, and needs no server.';
@@ -18,7 +18,7 @@ export async function withStore<T>(work: (store: Store) => Promise<T>, { create 
       `There is no Candor data in ${settings.dataDir}. Set CANDOR_DATA_DIR or CANDOR_DATABASE_URL as for the server.`,
     );
   }
-  const { openStore } = await import('#host/store');
+  const { openStore } = await import('#database/store');
   const store = await openStore(settings);
   try {
     if (!create && (await store.log.head()) === null) {

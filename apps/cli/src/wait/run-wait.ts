@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { EXIT } from '#config/exit-codes';
 import { formatDuration, MINUTE_MS } from '#domain/time';
 import type { Outcome } from '#engine/gate/gate';
 import type { CandorClient } from '#sdk/client';
@@ -7,7 +8,6 @@ import { lastLogLines } from '../diagnostics/last-log-lines.js';
 import { paint } from '../output/colour.js';
 import { oneLine, outliveClosedOutput } from '../output/print.js';
 import { timeoutArgument } from '../shell/arguments.js';
-import { EXIT } from '../shell/exit-codes.js';
 import { didYouMean } from '../status/near-matches.js';
 import { statusAdvice, verdict } from '../status/status-view.js';
 import { pollGate } from './poll.js';

@@ -3,10 +3,10 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { usageError } from '#domain/errors';
 import { decodeText } from '#kubernetes/input/decode-text';
 import type { Lease } from '#sdk/types';
 import { WorkFailure, type WorkHandler } from '#sdk/worker';
-import { usageError } from '../shell/failure.js';
 
 const KILL_GRACE_MS = 5000;
 const HAS_PROCESS_GROUPS = process.platform !== 'win32';

@@ -1,8 +1,10 @@
+import { Injectable } from '@nestjs/common';
 import { SECOND_MS } from '#domain/time';
 
 const BURST_EVENTS_PER_SECOND = 1000;
 
 /** Tells work that can wait when the projection has much to do, as in a cluster's first sync. */
+@Injectable()
 export class Bursts {
   private since = 0;
   private events = 0;

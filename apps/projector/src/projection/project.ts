@@ -1,35 +1,53 @@
-import { Counter } from 'prom-client';
-import { claimCheckpoint } from '#database/read-models/checkpoint';
-import { PROJECTED_CHANNEL } from '#database/read-models/schema';
+import { Injectable } from '@nestjs/common';
+import { Counter, Registry } from 'prom-client';
+import { Logger } from '#config/logger';
+import { Database } from '#database/database';
 import { SECOND_MS } from '#domain/time';
+import { Engine } from '#engine/engine';
 import { checkedLog } from '#engine/fold/checked-log';
 import { CheckpointMoved, Projection } from '#engine/fold/projection';
 import { StallWatch } from '#engine/fold/stall-watch';
 import { PostgresLog } from '#events/postgres/postgres-log';
-import type { Host } from '#host/host';
+import { Duty } from '#host/duty';
+import { ensureReadModels } from '#read-models/rebuild/ensure-read-models';
+import { claimCheckpoint } from '#read-models/statuses/checkpoint';
+import { PROJECTED_CHANNEL } from '#read-models/statuses/schema';
 import { Wakeup } from '#timing/wakeup';
-import type { Duty } from '../duty.js';
-import { ensureReadModels } from '../rebuild/ensure-read-models.js';
-import type { Bursts } from './bursts.js';
+import { Bursts } from './bursts.js';
 import { recordClockSetBack } from './clock-watch.js';
 
 const POLL_MS = 250;
 const MAX_HEARTBEAT_MS = 5 * SECOND_MS;
 
-/** The duty that keeps the live read models current. */
-export function projectionDuty({ metrics }: Host, bursts: Bursts): Duty {
-  const counter = (name: string, help: string): Counter => new Counter({ name, help, registers: [metrics] });
-  const projected = counter('candor_projected_events_total', 'Events folded into the read models');
-  const unfoldable = counter('candor_unfoldable_events_total', 'Events that could not be folded');
+/** Keeps the live read models current. */
+@Injectable()
+export class Project extends Duty {
+  private readonly projected: Counter;
+  private readonly unfoldable: Counter;
 
-  return async function project(host, signal, leaseToken) {
-    const { clock, database, log, logger, settings } = host;
-    await ensureReadModels(host, signal);
+  constructor(
+    private readonly bursts: Bursts,
+    private readonly database: Database,
+    private readonly engine: Engine,
+    private readonly logger: Logger,
+    metrics: Registry,
+  ) {
+    super();
+    const counter = (name: string, help: string): Counter =>
+      new Counter({ name, help, registers: [metrics] });
+    this.projected = counter('candor_projected_events_total', 'Events folded into the read models');
+    this.unfoldable = counter('candor_unfoldable_events_total', 'Events that could not be folded');
+  }
+
+  async run(signal: AbortSignal, leaseToken: number): Promise<void> {
+    const { bursts, database, engine, logger, projected, unfoldable } = this;
+    const { clock, log, settings } = engine;
+    await ensureReadModels({ database, log }, logger, signal);
     const checkpoint = await claimCheckpoint(database, leaseToken);
     if (!checkpoint) throw new CheckpointMoved();
 
     const projection = await Projection.open({
-      target: host.readModels,
+      target: engine.readModels,
       log: log instanceof PostgresLog ? log : checkedLog(log, checkpoint.anchor),
       clock,
       checkpoint,
@@ -47,13 +65,13 @@ export function projectionDuty({ metrics }: Host, bursts: Bursts): Duty {
       },
     });
 
-    const stalls = new StallWatch(host, projection);
+    const stalls = new StallWatch(engine, projection);
     const heartbeatMs = Math.min(MAX_HEARTBEAT_MS, settings.staleAfterMs / 6);
     const wakeup = new Wakeup();
     const stopListening = log.onAppend(wakeup.ring);
     try {
       while (!signal.aborted) {
-        const clockSetBack = await recordClockSetBack(host, projection, signal);
+        const clockSetBack = await recordClockSetBack(engine, logger, projection, signal);
         const refreshBefore = clock.now() - heartbeatMs;
         await stalls.around(() => projection.catchUp({ signal, refreshBefore, clockSetBack }));
         await wakeup.wait(POLL_MS, signal);
@@ -61,5 +79,5 @@ export function projectionDuty({ metrics }: Host, bursts: Bursts): Duty {
     } finally {
       stopListening();
     }
-  };
+  }
 }

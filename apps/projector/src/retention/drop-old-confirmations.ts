@@ -1,11 +1,14 @@
-import { readClusters } from '#database/read-models/clusters';
+import { Injectable } from '@nestjs/common';
+import { SETTINGS } from '#config/schema';
+import { Settings } from '#config/settings';
+import { Database } from '#database/database';
 import { confirmationStream, receiptStream } from '#domain/events/streams';
-import { HOUR_MS, type Instant, isFuture, MINUTE_MS, SECOND_MS } from '#domain/time';
+import { type Instant, isFuture, MINUTE_MS } from '#domain/time';
+import { Engine } from '#engine/engine';
 import type { EventLog } from '#events/event-log';
-import type { Host } from '#host/host';
-import { durationSetting } from '#host/settings';
+import { Duty } from '#host/duty';
+import { readClusters } from '#read-models/statuses/clusters';
 import { pause } from '#timing/pause';
-import type { Duty } from '../duty.js';
 
 const MAX_INTERVAL_MS = 10 * MINUTE_MS;
 
@@ -32,10 +35,25 @@ export async function truncateBefore(
 }
 
 /** Every gap between confirmations is an event of its own, so dropping old ones changes no past phase. */
-export function retentionDuty({ settings }: Host): Duty {
-  const keepMs = durationSetting(settings.env, 'CANDOR_KEEP_CONFIRMATIONS', HOUR_MS, { min: SECOND_MS });
+@Injectable()
+export class DropOldConfirmations extends Duty {
+  private readonly keepMs: number;
 
-  return async function dropOldConfirmations({ clock, database, log }, signal) {
+  constructor(
+    private readonly database: Database,
+    private readonly engine: Engine,
+    { env }: Settings,
+  ) {
+    super();
+    this.keepMs = SETTINGS.retention.keepConfirmationsMs.read(env);
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    const {
+      database,
+      engine: { clock, log },
+      keepMs,
+    } = this;
     while (!signal.aborted) {
       for (const { name, confirmedAt } of (await readClusters(database)).values()) {
         if (signal.aborted) return;
@@ -47,5 +65,5 @@ export function retentionDuty({ settings }: Host): Duty {
       }
       await pause(Math.min(keepMs, MAX_INTERVAL_MS), signal);
     }
-  };
+  }
 }

@@ -2,7 +2,7 @@ import 'reflect-metadata';
 import pg from 'pg';
 import { DataSource, type QueryRunner } from 'typeorm';
 import type { Mappings } from './discover.js';
-import { isOutage, unavailable } from './outage.js';
+import { isDiskFull, isOutage, unavailable } from './outage.js';
 
 const INT8_ARRAY_OID = 1016;
 
@@ -31,7 +31,7 @@ function guardAgainstOutages(runner: QueryRunner): QueryRunner {
       return await query(...parameters);
     } catch (error) {
       if (!isOutage(error)) throw error;
-      if (!runner.isReleased) void client?.end();
+      if (!runner.isReleased && !isDiskFull(error)) void client?.end();
       throw unavailable(error);
     }
   }) as QueryRunner['query'];
@@ -52,9 +52,25 @@ export async function openDataSource(pool: pg.PoolConfig, mappings: Mappings): P
     ...mappings,
   });
   await orm.initialize();
-  const createQueryRunner = orm.driver.createQueryRunner.bind(orm.driver);
-  orm.driver.createQueryRunner = (mode) => guardAgainstOutages(createQueryRunner(mode));
+  adaptRunners(orm, guardAgainstOutages);
   return orm;
+}
+
+/** TypeORM has no hook that can hold a query back or replace its error. */
+function adaptRunners({ driver }: DataSource, adapt: (runner: QueryRunner) => QueryRunner): void {
+  const createQueryRunner = driver.createQueryRunner.bind(driver);
+  driver.createQueryRunner = (mode) => adapt(createQueryRunner(mode));
+}
+
+export function aroundQueries(
+  orm: DataSource,
+  around: (query: () => Promise<unknown>) => Promise<unknown>,
+): void {
+  adaptRunners(orm, (runner) => {
+    const query = runner.query.bind(runner) as (...parameters: unknown[]) => Promise<unknown>;
+    runner.query = ((...parameters: unknown[]) => around(() => query(...parameters))) as QueryRunner['query'];
+    return runner;
+  });
 }
 
 export const poolOf = (orm: DataSource): pg.Pool => (orm.driver as unknown as { master: pg.Pool }).master;

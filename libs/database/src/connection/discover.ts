@@ -1,5 +1,5 @@
 import { readdir } from 'node:fs/promises';
-import { extname, join, sep } from 'node:path';
+import { extname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { EntitySchema, type MigrationInterface } from 'typeorm';
 
@@ -10,7 +10,7 @@ export interface Mappings {
   entities: (Class<object> | EntitySchema)[];
 }
 
-const ROOT = fileURLToPath(new URL('..', import.meta.url));
+const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
 /** `.ts` when run from source, `.js` when built. */
 const EXTENSION = extname(import.meta.url);
 
@@ -25,12 +25,14 @@ async function exportsOf(files: string[]): Promise<unknown[]> {
   return exported;
 }
 
-/** Finds `migrations/*` and every `*.entity.*`, so that a feature adds its tables without editing a list. */
+/** Finds the migrations, and every library's `*.entity.*`, so that a feature adds its tables without editing a list. */
 export async function discoverMappings(): Promise<Mappings> {
   const files = (await readdir(ROOT, { recursive: true }))
     .filter((file) => file.endsWith(EXTENSION) && !/\.(d|spec)\.ts$/.test(file))
     .sort();
-  const migrations = await exportsOf(files.filter((file) => file.startsWith(`migrations${sep}`)));
+  const migrations = await exportsOf(
+    files.filter((file) => file.startsWith(join('database', 'src', 'migrations'))),
+  );
   const entities = await exportsOf(files.filter((file) => file.endsWith(`.entity${EXTENSION}`)));
   return {
     migrations: migrations.filter(isClass),

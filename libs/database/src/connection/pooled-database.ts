@@ -1,7 +1,7 @@
 import type pg from 'pg';
 import type { DataSource } from 'typeorm';
 import type { Database, Sql, TransactionOptions } from '../database.js';
-import { poolOf } from './data-source.js';
+import { aroundQueries, poolOf } from './data-source.js';
 import type { HintListener, Hints } from './hints.js';
 import { isDiskFull, isOutage, unavailable } from './outage.js';
 import { checkDiskSpace, checkWritable } from './readiness.js';
@@ -70,6 +70,7 @@ export class PooledDatabase implements Database {
     private readonly stopServer?: () => Promise<void>,
   ) {
     this.pool = poolOf(orm);
+    aroundQueries(orm, (query) => this.inTurn(query));
   }
 
   get embedded(): boolean {
@@ -122,9 +123,13 @@ export class PooledDatabase implements Database {
     await this.stopServer?.();
   }
 
-  private async borrow<T>(work: (loan: Loan) => Promise<T>, timeoutMs?: number): Promise<T> {
+  private borrow<T>(work: (loan: Loan) => Promise<T>, timeoutMs?: number): Promise<T> {
+    return this.inTurn(() => this.lend(work, timeoutMs));
+  }
+
+  private async inTurn<T>(work: () => Promise<T>): Promise<T> {
     try {
-      return await this.shares.run(() => this.lend(work, timeoutMs));
+      return await this.shares.run(work);
     } catch (error) {
       if (error instanceof Error && isDiskFull(error.cause)) this.diskWasFull = true;
       throw error;

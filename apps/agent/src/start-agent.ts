@@ -1,0 +1,28 @@
+import type { Lookup } from '#config/agent-variables';
+import { createLogger } from '#config/logger';
+import { textSetting } from '#config/readers';
+import { type GivenAddress, serverAddress } from '#config/server-address';
+import { shutdownSignal } from '#config/shutdown';
+import { VERSION } from '#config/version';
+import { usageError } from '#domain/errors';
+import { CandorClient } from '#sdk/client';
+import { leanFetch } from '#sdk/lean-fetch';
+import { readAgentSettings } from './read-settings.js';
+import { trustCertificates } from './trust.js';
+
+/** Runs until the process is told to stop. */
+export async function startAgent(lookup: Lookup, given: GivenAddress = {}): Promise<void> {
+  const settings = readAgentSettings(lookup);
+  const address = serverAddress(given);
+  if (!address.token) {
+    throw usageError('the agent needs a token: set CANDOR_TOKEN to the one that "candor cluster add" prints');
+  }
+  const signal = shutdownSignal();
+  const caFile = textSetting(...lookup('ca-file'));
+  if (caFile) trustCertificates(caFile);
+  // The Kubernetes client is slow to load, and a bad setting should not wait for it.
+  const { runAgent } = await import('./run-agent.js');
+  const { env } = process;
+  const client = new CandorClient({ ...address, fetch: leanFetch });
+  await runAgent(settings, { version: VERSION, client, env, logger: createLogger(env), signal });
+}

@@ -1,0 +1,36 @@
+import 'reflect-metadata';
+import type { DynamicModule } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import type { FastifyInstance } from 'fastify';
+import { Settings } from '#config/settings';
+import { createHttpServer, drain, listen } from '#host/http/http-server';
+import { Probes } from '#host/http/probes';
+import type { Projector } from '#host/serve';
+import { Leader } from './leader.js';
+import { ProjectorModule } from './projector.module.js';
+
+/** Refuses a bad setting now, and does nothing until it is started. */
+export async function createProjector(store: DynamicModule): Promise<Projector> {
+  const app = await NestFactory.createApplicationContext(
+    { module: ProjectorModule, imports: [store] },
+    { logger: false, abortOnError: false },
+  );
+  const stop = new AbortController();
+  let server: FastifyInstance | undefined;
+  let running: Promise<void> | undefined;
+  return {
+    listen() {
+      server = createHttpServer();
+      app.get(Probes).serveOn(server);
+      return listen(server, app.get(Settings));
+    },
+    start() {
+      running = app.get(Leader).contend(stop.signal);
+    },
+    async close() {
+      stop.abort();
+      await Promise.all([running, server && drain(server)]);
+      await app.close();
+    },
+  };
+}

@@ -1,0 +1,90 @@
+import { Injectable } from '@nestjs/common';
+import { Any, LessThan, Not, type Repository } from 'typeorm';
+import { Database } from '#database/database';
+import type { Instant } from '#domain/time';
+import { Delivery } from './delivery.entity.js';
+import type { WebhookFormat } from './sinks/sinks.js';
+
+/** Notified when a delivery is queued. */
+export const DELIVERIES_CHANNEL = 'deliveries';
+
+export interface ClaimedDelivery extends Pick<Delivery, 'id' | 'webhookId' | 'notificationId' | 'attempts'> {
+  url: string;
+  secret: string;
+  format: WebhookFormat;
+  body: string;
+}
+
+export type DeliveryOutcome = Pick<Delivery, 'state' | 'nextAttemptAt' | 'lastStatusCode' | 'lastError'>;
+
+@Injectable()
+export class DeliveryRepository {
+  private readonly rows: Repository<Delivery>;
+
+  constructor(private readonly database: Database) {
+    this.rows = database.orm.getRepository(Delivery);
+  }
+
+  /**
+   * Takes one due delivery for each target that is not `busy`. It waits for the earlier ones about its subject,
+   * so that a recovery never overtakes its failure. If no outcome is recorded, it falls due again at `retryAt`.
+   */
+  claim({
+    now,
+    retryAt,
+    busy,
+  }: {
+    now: Instant;
+    retryAt: Instant;
+    busy: string[];
+  }): Promise<ClaimedDelivery[]> {
+    return this.database.query<ClaimedDelivery>(
+      `UPDATE webhook_deliveries d SET attempts = d.attempts + 1, last_attempt_at = $1, next_attempt_at = $2
+     FROM webhooks w, LATERAL (
+       SELECT id FROM webhook_deliveries due
+       WHERE due.webhook_id = w.id AND due.state = 'PENDING' AND due.next_attempt_at <= $1 AND NOT EXISTS (
+         SELECT FROM webhook_deliveries earlier
+         WHERE earlier.webhook_id = w.id AND earlier.subject = due.subject AND earlier.state = 'PENDING'
+           AND earlier.occurred_at < due.occurred_at
+       )
+       ORDER BY due.next_attempt_at LIMIT 1
+     ) next
+     WHERE d.id = next.id AND d.next_attempt_at <= $1 AND w.id <> ALL($3::text[])
+     RETURNING d.id, d.webhook_id AS "webhookId", d.notification_id AS "notificationId", d.attempts, d.body,
+       w.url, w.secret, w.format`,
+      [now, retryAt, busy],
+    );
+  }
+
+  async recordOutcome(id: string, outcome: DeliveryOutcome): Promise<void> {
+    await this.rows.update({ id }, outcome);
+  }
+
+  async queueAgain(id: string, now: Instant): Promise<void> {
+    await this.rows.update({ id }, { state: 'PENDING', nextAttemptAt: now });
+    this.database.notify(DELIVERIES_CHANNEL);
+  }
+
+  async dropBefore(before: Instant): Promise<void> {
+    await this.rows.delete({ createdAt: LessThan(before), state: Not('PENDING') });
+  }
+
+  find(id: string): Promise<Delivery | null> {
+    return this.rows.findOneBy({ id });
+  }
+
+  /** Newest first. */
+  page(webhookIds: string[], after: [Instant, string] | null, limit: number): Promise<Delivery[]> {
+    const query = this.rows.createQueryBuilder('d').where({ webhookId: Any(webhookIds) });
+    if (after) query.andWhere('(d.created_at, d.id) < (:at, :id)', { at: after[0], id: after[1] });
+    return query.orderBy({ 'd.created_at': 'DESC', 'd.id': 'DESC' }).limit(limit).getMany();
+  }
+
+  count(webhookIds: string[]): Promise<number> {
+    return this.rows.countBy({ webhookId: Any(webhookIds) });
+  }
+
+  countByState(): Promise<{ state: Delivery['state']; count: number }[]> {
+    return this.database.query('SELECT state, count(*) FROM webhook_deliveries GROUP BY state');
+  }
+}

@@ -1,0 +1,50 @@
+import type { Health, Phase } from '#domain/catalogue/vocabulary';
+import type { Instant } from '#domain/time';
+
+/** What a target subscribes to. Recovery from anything that it was told is always sent. */
+export interface Interest {
+  phases: Phase[];
+  health: Health[];
+}
+
+export const DEFAULT_INTEREST: Interest = {
+  phases: ['FAILED', 'DEGRADED', 'UNKNOWN'],
+  health: ['FAILING', 'DEGRADED'],
+};
+
+export type NoticeType =
+  | 'deployment.failed'
+  | 'deployment.degraded'
+  | 'deployment.unknown'
+  | 'deployment.unhealthy'
+  | 'deployment.changed'
+  | 'deployment.recovered'
+  | 'cluster.silent'
+  | 'cluster.recovered';
+
+/** The body of a notification. Its text is user-safe. */
+export interface NoticeData {
+  message: string;
+  nextAction: string | null;
+  [field: string]: unknown;
+}
+
+export interface Notice {
+  /** Derived from the log, so that every replica, restart and rebuild gives the same. */
+  id: string;
+  type: NoticeType;
+  /** A deployment's id or a cluster's name. */
+  subject: string;
+  at: Instant;
+  data: NoticeData;
+}
+
+/** A subject's new state, as one target sees it. */
+export interface Signal extends Omit<Notice, 'type'> {
+  /** Set when the state is worth a notice by itself. */
+  type: NoticeType | null;
+  condition: 'troubled' | 'well' | 'between';
+  /** Equal for states that are the same news. One that extends another is the same news, but worse. */
+  news: string;
+  revision: number;
+}

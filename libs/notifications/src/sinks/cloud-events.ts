@@ -1,0 +1,15 @@
+import type { Sink } from './sink.js';
+
+export const cloudEvents: Sink = {
+  contentType: 'application/cloudevents+json',
+  payloadOf: ({ id, type, subject, at, data }) => ({
+    specversion: '1.0',
+    id,
+    source: '/candor',
+    type: `candor.${type}`,
+    subject,
+    time: new Date(at).toISOString(),
+    datacontenttype: 'application/json',
+    data,
+  }),
+};

@@ -1,0 +1,42 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { InstantColumn } from '#database/columns';
+import type { Health, Phase } from '#domain/catalogue/vocabulary';
+import type { Instant } from '#domain/time';
+import type { WebhookFormat } from './sinks/sinks.js';
+
+@Entity('webhooks')
+export class WebhookTarget {
+  @PrimaryColumn('text')
+  id!: string;
+
+  @Column('text')
+  name!: string;
+
+  @Column('text')
+  url!: string;
+
+  /** Kept as it is, since every delivery is signed with it. */
+  @Column('text')
+  secret!: string;
+
+  @Column('text')
+  format!: WebhookFormat;
+
+  @Column('text', { array: true })
+  scopes!: string[];
+
+  @Column('text', { nullable: true })
+  stack!: string | null;
+
+  @Column('text', { array: true })
+  phases!: Phase[];
+
+  @Column('text', { array: true })
+  health!: Health[];
+
+  @Column('integer', { name: 'grace_seconds' })
+  graceSeconds!: number;
+
+  @InstantColumn('created_at')
+  createdAt!: Instant;
+}

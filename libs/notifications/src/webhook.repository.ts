@@ -1,0 +1,42 @@
+import { Injectable } from '@nestjs/common';
+import type { Repository } from 'typeorm';
+import { Database } from '#database/database';
+import { coversScopes, type Scopes } from '#domain/access/principal';
+import type { Instant } from '#domain/time';
+import { WebhookTarget } from './webhook.entity.js';
+
+@Injectable()
+export class WebhookRepository {
+  private readonly rows: Repository<WebhookTarget>;
+
+  constructor(database: Database) {
+    this.rows = database.orm.getRepository(WebhookTarget);
+  }
+
+  /** Those whose scopes lie within `scopes`, by name. */
+  async list(scopes: Scopes = []): Promise<WebhookTarget[]> {
+    const targets = await this.rows.find({ order: { name: 'ASC' } });
+    return targets.filter((target) => coversScopes(scopes, target.scopes));
+  }
+
+  async find(id: string, scopes: Scopes): Promise<WebhookTarget | null> {
+    const target = await this.rows.findOneBy({ id });
+    return target && coversScopes(scopes, target.scopes) ? target : null;
+  }
+
+  isNameTaken(name: string): Promise<boolean> {
+    return this.rows.existsBy({ name });
+  }
+
+  async insert(target: WebhookTarget): Promise<void> {
+    await this.rows.insert(target);
+  }
+
+  async setCreatedAt(id: string, createdAt: Instant): Promise<void> {
+    await this.rows.update({ id }, { createdAt });
+  }
+
+  async delete(id: string): Promise<void> {
+    await this.rows.delete({ id });
+  }
+}

@@ -1,0 +1,148 @@
+import { type Columns, unnestRows } from '#database/bulk';
+import type { Sql } from '#database/database';
+import { allOf, Parameters, withinScopes } from '#database/parameters';
+import type { Scopes } from '#domain/access/principal';
+import type { Position, RecordedEvent } from '#domain/events/envelope';
+import { parseStream } from '#domain/events/streams';
+import { splitDeploymentId } from '#domain/identifiers';
+import type { Instant } from '#domain/time';
+
+/** Where to find an event in the log, and what to find it by. The event itself stays in the log alone. */
+export interface IndexedEvent {
+  position: Position;
+  id: string;
+  stream: string;
+  version: number;
+  type: string;
+  recorded_at: Instant;
+  actor: string;
+  on_behalf_of: string | null;
+  correlation_id: string;
+  cluster: string | null;
+  deployment_id: string | null;
+  revision: number | null;
+  refused: boolean;
+}
+
+const COLUMNS: Columns<IndexedEvent> = {
+  position: 'text',
+  id: 'text',
+  stream: 'text',
+  version: 'integer',
+  type: 'text',
+  recorded_at: 'bigint',
+  actor: 'text',
+  on_behalf_of: 'text',
+  correlation_id: 'text',
+  cluster: 'text',
+  deployment_id: 'text',
+  revision: 'integer',
+  refused: 'boolean',
+};
+
+export async function indexedThrough(sql: Sql): Promise<Position | null> {
+  const [row] = await sql.query<{ position: Position | null }>('SELECT position FROM audit.checkpoint');
+  return row?.position ?? null;
+}
+
+/** Does nothing unless the index still ends at `from`. */
+export async function addToIndex(sql: Sql, from: Position | null, events: RecordedEvent[]): Promise<void> {
+  const parameters = new Parameters();
+  const rows = events.filter(({ stream }) => parseStream(stream).kind !== 'confirmations').map(indexEntry);
+  await sql.query(
+    `WITH moved AS (
+       UPDATE audit.checkpoint SET position = ${parameters.add(events.at(-1)?.position ?? from, 'text')}
+       WHERE position IS NOT DISTINCT FROM ${parameters.add(from, 'text')} RETURNING 1
+     )
+     INSERT INTO audit.events (${Object.keys(COLUMNS).join(', ')})
+     SELECT * FROM ${unnestRows(COLUMNS, rows, parameters)} WHERE EXISTS (SELECT FROM moved)`,
+    parameters.values,
+  );
+}
+
+function indexEntry(event: RecordedEvent): IndexedEvent {
+  const { kind, subject } = parseStream(event.stream);
+  const { revision, rejection } = (event.data ?? {}) as { revision?: unknown; rejection?: unknown };
+  return {
+    position: event.position,
+    id: event.id,
+    stream: event.stream,
+    version: event.version,
+    type: event.type,
+    recorded_at: event.recordedAt,
+    actor: event.actor.name,
+    on_behalf_of: event.actor.onBehalfOf ?? null,
+    correlation_id: event.correlationId,
+    cluster: kind === 'system' ? null : splitDeploymentId(subject).cluster,
+    deployment_id: kind === 'deployment' ? subject : null,
+    revision: typeof revision === 'number' ? revision : null,
+    refused: rejection != null,
+  };
+}
+
+export interface EventFilter {
+  ids?: string[] | null;
+  deploymentId?: string | null;
+  stack?: string | null;
+  cluster?: string | null;
+  revision?: number | null;
+  type?: string[] | null;
+  actor?: string | null;
+  correlationId?: string | null;
+  from?: Instant | null;
+  to?: Instant | null;
+  refused?: boolean | null;
+}
+
+function matching(filter: EventFilter, scopes: Scopes, parameters: Parameters): string {
+  const when = <T>(
+    value: T | null | undefined,
+    type: string,
+    condition: (value: string) => string,
+  ): string | false => value != null && condition(parameters.add(value, type));
+  return allOf([
+    when(filter.ids, 'text[]', (ids) => `id = ANY(${ids})`),
+    when(filter.deploymentId, 'text', (id) => `deployment_id = ${id}`),
+    when(
+      filter.stack,
+      'text',
+      (stack) => `deployment_id IN (SELECT id FROM read_models.deployments WHERE stack = ${stack})`,
+    ),
+    when(filter.cluster, 'text', (cluster) => `cluster = ${cluster}`),
+    when(filter.revision, 'integer', (revision) => `revision = ${revision}`),
+    when(filter.type, 'text[]', (types) => `type = ANY(${types})`),
+    when(filter.actor, 'text', (name) => `actor = ${name} OR on_behalf_of = ${name}`),
+    when(filter.correlationId, 'text', (id) => `correlation_id = ${id}`),
+    when(filter.from, 'bigint', (from) => `recorded_at >= ${from}`),
+    when(filter.to, 'bigint', (to) => `recorded_at <= ${to}`),
+    filter.refused != null && (filter.refused ? 'refused' : 'NOT refused'),
+    // A cluster's own events are within a scope that holds all of it, and Candor's own are within none.
+    withinScopes(`coalesce(deployment_id, cluster || '/*')`, scopes, parameters),
+  ]);
+}
+
+export function pageEvents(
+  sql: Sql,
+  filter: EventFilter,
+  scopes: Scopes,
+  { after, newestFirst, limit }: { after: Position | null; newestFirst: boolean; limit: number },
+): Promise<IndexedEvent[]> {
+  const parameters = new Parameters();
+  const beyond =
+    after === null ? 'true' : `position ${newestFirst ? '<' : '>'} ${parameters.add(after, 'text')}`;
+  return sql.query<IndexedEvent>(
+    `SELECT * FROM audit.events WHERE ${matching(filter, scopes, parameters)} AND ${beyond}
+     ORDER BY position ${newestFirst ? 'DESC' : 'ASC'} LIMIT ${parameters.add(limit, 'integer')}`,
+    parameters.values,
+  );
+}
+
+export async function countEvents(sql: Sql, filter: EventFilter, scopes: Scopes): Promise<number> {
+  const parameters = new Parameters();
+  const where = matching(filter, scopes, parameters);
+  const [row] = await sql.query<{ count: number }>(
+    `SELECT count(*) FROM audit.events WHERE ${where}`,
+    parameters.values,
+  );
+  return row?.count ?? 0;
+}

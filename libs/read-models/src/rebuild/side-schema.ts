@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { VERSION } from '#config/version';
+import type { Database, Sql } from '#database/database';
+import { CandorError } from '#domain/errors';
+import { RULES_VERSION } from '#domain/status/rules-version';
+import { TABLE_NAMES } from '#engine/fold/rows';
+import type { Checkpoint } from '#engine/read-models';
+import { LIVE_SCHEMA } from '../statuses/schema.js';
+
+export const NEXT_SCHEMA = `${LIVE_SCHEMA}_next`;
+export const CHECK_SCHEMA = `${LIVE_SCHEMA}_check`;
+export const RETIRED_SCHEMA = `${LIVE_SCHEMA}_retired`;
+
+/** Below PostgreSQL's deadlock timeout, so that it is never a reader that gives way. */
+const DROP_LOCK_TIMEOUT_MS = 200;
+const DROP_ATTEMPTS = 50;
+const SCHEMA_LOCK = 4780_0002;
+
+/** A half-built schema is resumed only by the release, and on the migrations, that began it. */
+async function currentStamp(sql: Sql): Promise<string> {
+  const [migrations] = await sql.query<{ count: number }>('SELECT count(*) FROM migrations');
+  return `Candor ${VERSION}, rules ${RULES_VERSION}, ${migrations?.count} migrations`;
+}
+
+export async function isResumable(sql: Sql, schema: string): Promise<boolean> {
+  const [found] = await sql.query<{ stamp: string | null }>(
+    `SELECT obj_description(to_regnamespace($1), 'pg_namespace') AS stamp`,
+    [schema],
+  );
+  return found?.stamp === (await currentStamp(sql));
+}
+
+/** Empty tables like the live ones, in place of whatever the schema held. */
+export async function createSideSchema(database: Database, schema: string): Promise<void> {
+  await database.transaction(async (sql) => {
+    await sql.query('SELECT pg_advisory_xact_lock($1)', [SCHEMA_LOCK]);
+    const tables = await sql.query<{ name: string; options: string | null }>(
+      `SELECT relname AS name, array_to_string(reloptions, ', ') AS options
+       FROM pg_class WHERE relnamespace = to_regnamespace($1) AND relkind = 'r'`,
+      [LIVE_SCHEMA],
+    );
+    const missing = ['checkpoint', ...TABLE_NAMES].find(
+      (wanted) => !tables.some(({ name }) => name === wanted),
+    );
+    if (missing) {
+      throw new CandorError(
+        'CONFLICT',
+        `The table ${LIVE_SCHEMA}.${missing} was dropped, and a rebuild copies its shape. ` +
+          'Restore it empty from a dump of this release, made with pg_dump --schema-only.',
+      );
+    }
+    const copies = tables.map(
+      ({ name, options }) =>
+        `CREATE TABLE ${schema}.${name} (LIKE ${LIVE_SCHEMA}.${name} INCLUDING ALL) ${options ? `WITH (${options})` : ''};`,
+    );
+    await sql.query(`
+      DROP SCHEMA IF EXISTS ${schema} CASCADE;
+      CREATE SCHEMA ${schema};
+      COMMENT ON SCHEMA ${schema} IS '${await currentStamp(sql)}';
+      ${copies.join('\n')}
+      INSERT INTO ${schema}.checkpoint DEFAULT VALUES`);
+  });
+}
+
+/** A query that began before the switch may still read it. If one never ends, the next rebuild drops the schema. */
+export async function dropSchema(database: Database, schema: string): Promise<void> {
+  for (let attempt = 0; attempt < DROP_ATTEMPTS; attempt++) {
+    try {
+      await database.transaction((sql) =>
+        sql.query(
+          `SET LOCAL lock_timeout = ${DROP_LOCK_TIMEOUT_MS}; DROP SCHEMA IF EXISTS ${schema} CASCADE`,
+        ),
+      );
+      return;
+    } catch (error) {
+      if (((error as Error).cause as { code?: string } | undefined)?.code !== '55P03') throw error;
+      await sleep(DROP_LOCK_TIMEOUT_MS);
+    }
+  }
+}
+
+/** Null if someone emptied the table, which a rebuild must survive. */
+export async function findCheckpoint(sql: Sql, schema: string, lock = false): Promise<Checkpoint | null> {
+  const [checkpoint] = await sql.query<Checkpoint>(
+    `SELECT position, anchor, projected_through AS "projectedThrough", rules_version AS "rulesVersion", writer
+     FROM ${schema}.checkpoint ${lock ? 'FOR UPDATE' : ''}`,
+  );
+  return checkpoint ?? null;
+}
+
+export const hasOtherRules = (checkpoint: Checkpoint | null): boolean =>
+  (checkpoint?.rulesVersion ?? RULES_VERSION) !== RULES_VERSION;

@@ -1,0 +1,77 @@
+import type { Sql } from '#database/database';
+import { coversCluster } from '#domain/access/principal';
+import type { Health, Phase } from '#domain/catalogue/vocabulary';
+import { freshnessOf } from '#domain/freshness/freshness';
+import { rollUp, type RollUp, type Tally } from '#domain/status/roll-up';
+import type { Row } from '#engine/fold/rows';
+import { admits, type Selection, SelectionSql } from './status-filter.js';
+
+export type GroupColumn = 'cluster' | 'stack';
+
+export async function rollUpSelection(sql: Sql, selection: Selection): Promise<RollUp> {
+  return rollUp(await tally(sql, selection, 'cluster'));
+}
+
+/** Counts by group, phase and health as a read would show them now. */
+export function tally(sql: Sql, selection: Selection, by: GroupColumn): Promise<Tally[]> {
+  const { filter, scopes } = selection;
+  const wholeClusters =
+    (filter.ids ?? filter.namespace ?? filter.stack) == null &&
+    !filter.search &&
+    scopes.every((scope) => !scope.includes('/'));
+  return by === 'cluster' && wholeClusters ? fromCounters(sql, selection) : fromRows(sql, selection, by);
+}
+
+function fromRows(sql: Sql, selection: Selection, by: GroupColumn): Promise<Tally[]> {
+  const query = new SelectionSql(selection);
+  return sql.query<Tally>(
+    `SELECT ${by} AS "group", ${query.phase()} AS phase, ${query.health()} AS health, count(*) AS deployments,
+       coalesce(sum(pods_ready) FILTER (WHERE NOT ${query.clusterIsStale()}), 0) AS "podsReady",
+       sum(pods_total) AS "podsTotal"
+     FROM read_models.deployments WHERE ${query.where()} GROUP BY 1, 2, 3`,
+    query.parameters.values,
+  );
+}
+
+async function fromCounters(sql: Sql, { filter, scopes, ages }: Selection): Promise<Tally[]> {
+  // The few deployments whose lease has run out are moved to UNKNOWN on the way.
+  const rows = await sql.query<Row<'tallies'>>(
+    `WITH expired AS (SELECT * FROM read_models.deployments WHERE valid_until < $1 AND NOT removed)
+     SELECT * FROM (
+       SELECT cluster, phase, health, needs_cluster, deployments, pods_ready, pods_total FROM read_models.tallies
+       UNION ALL SELECT cluster, phase, health, needs_cluster, -1, -pods_ready, -pods_total FROM expired
+       UNION ALL SELECT cluster, 'UNKNOWN', health, needs_cluster, 1, pods_ready, pods_total FROM expired
+     ) t WHERE deployments <> 0 AND ($2::text IS NULL OR cluster = $2)`,
+    [ages.now, filter.cluster ?? null],
+  );
+  return rows
+    .filter(({ cluster }) => coversCluster(scopes, cluster))
+    .map((row): Tally => {
+      const { clusterStaleness, projectorStaleness } = freshnessOf(ages, row.cluster);
+      return {
+        group: row.cluster,
+        phase:
+          projectorStaleness || (clusterStaleness && row.needs_cluster) ? 'UNKNOWN' : (row.phase as Phase),
+        health: clusterStaleness ? 'UNKNOWN' : (row.health as Health),
+        deployments: row.deployments,
+        podsReady: clusterStaleness ? 0 : row.pods_ready,
+        podsTotal: row.pods_total,
+      };
+    })
+    .filter((counted) => admits(filter, counted));
+}
+
+export interface ConditionCount {
+  reason: string;
+  pods: number;
+}
+
+export function sumConditions(sql: Sql, selection: Selection): Promise<ConditionCount[]> {
+  const query = new SelectionSql(selection);
+  return sql.query<ConditionCount>(
+    `SELECT c.reason, sum(c.pods) AS pods
+     FROM read_models.deployments, jsonb_to_recordset(conditions) AS c(reason text, pods integer)
+     WHERE conditions IS NOT NULL AND ${query.where()} GROUP BY 1 ORDER BY 2 DESC, 1`,
+    query.parameters.values,
+  );
+}

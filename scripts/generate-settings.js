@@ -1,0 +1,30 @@
+// Writes the tables of docs/settings.md from the schema in dist/. With --check, fails if they are out of date.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { format } from 'prettier';
+import { SETTINGS } from '#config/schema';
+
+const PAGE = new URL('../docs/settings.md', import.meta.url);
+const TABLE = /<!-- settings: ([\w ]+) -->\n\n(?:\|.*\n)*/g;
+
+const unlisted = new Set(Object.keys(SETTINGS));
+
+function table(_, groups) {
+  const rows = groups.split(' ').flatMap((group) => {
+    unlisted.delete(group);
+    return Object.values(SETTINGS[group]).map(
+      ({ name, shown, meaning }) => `| \`${name}\` | ${shown} | ${meaning} |\n`,
+    );
+  });
+  return `<!-- settings: ${groups} -->\n\n| Setting | Default | Meaning |\n| - | - | - |\n${rows.join('')}\n`;
+}
+
+const before = readFileSync(PAGE, 'utf8');
+const page = await format(before.replace(TABLE, table), { parser: 'markdown' });
+if (unlisted.size > 0) throw new Error(`docs/settings.md has no table for ${[...unlisted].join(', ')}`);
+
+if (!process.argv.includes('--check')) {
+  writeFileSync(PAGE, page);
+} else if (before !== page) {
+  console.error('docs/settings.md is out of date. Build, then run node scripts/generate-settings.js.');
+  process.exitCode = 1;
+}
