@@ -9,7 +9,7 @@ const MAY_IMPORT = {
   'libs/config': libs('domain'),
   'libs/events': libs('domain'),
   'libs/engine': libs('domain events'),
-  'libs/kubernetes': libs('domain timing'),
+  'libs/kubernetes': libs('domain timing config'),
   'libs/sdk': libs('domain timing'),
   'libs/database': STORE,
   'libs/read-models': STORE,

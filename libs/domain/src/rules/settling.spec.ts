@@ -60,7 +60,7 @@ describe('settling', () => {
 
   it('keeps only unsettled pods for the next verdict', () => {
     const { runtime, now } = running(500).report({ pods: [startingPod({}, 7)] });
-    expect(runtime.pods.groupsOf('shop-web', 30_000, now).get('v1')).toMatchObject({
+    expect(runtime.pods.groupsOf('shop-web', { settleMs: 30_000, now }).get('v1')).toMatchObject({
       settled: 499,
       open: { size: 1 },
     });
@@ -74,7 +74,7 @@ describe('a pod that is ready only now and then', () => {
   };
   const starting = () => fresh().report({ resources: [replicas({ wanted: 1 })], pods: [startingPod()] });
 
-  it('is forgiven one lapse', () => {
+  it('is forgiven one loss of readiness', () => {
     const judged = flap(starting());
     expect(judged.report({ pods: [readyPod({ at: judged.now })] }).wait(15).story).toEqual([
       'STARTING',
