@@ -20,7 +20,8 @@ const MAY_IMPORT = {
   'libs/diagnostics': HOST,
   'libs/erasure': [...STORE, 'libs/read-models'],
   'libs/retention': [...STORE, ...libs('read-models erasure')],
-  'apps/api': [...SERVER, ...libs('erasure retention')],
+  'libs/drivers': [...STORE, 'libs/kubernetes/src/input'],
+  'apps/api': [...SERVER, ...libs('erasure retention drivers'), 'libs/kubernetes/src/input'],
   'apps/projector': [...SERVER, 'libs/retention'],
   'apps/agent': [...libs('domain timing config kubernetes sdk'), 'libs/diagnostics/src/bundle.ts'],
   'apps/console': [],
@@ -28,7 +29,7 @@ const MAY_IMPORT = {
 
 /** The folders of the domain, from the bottom up. Each may import only those before it. */
 const DOMAIN =
-  'text access events catalogue evidence status runtime rules work revisions cluster freshness deployment incidents service-report audit'.split(
+  'text access events catalogue evidence status runtime rules drivers work revisions cluster freshness deployment incidents service-report audit'.split(
     ' ',
   );
 

@@ -1,6 +1,11 @@
 # One image for the server, the agent and the command line. From the repository's root:
 #   docker build -f docker/Dockerfile -t candor:0.2.0 .
 ARG BASE=node:24-bookworm-slim
+ARG CONDA_BASE=mambaorg/micromamba:2
+
+# The API renders drivers with Helm.
+FROM $CONDA_BASE AS helm
+RUN micromamba create --quiet --yes --prefix /tmp/helm --channel conda-forge 'kubernetes-helm=4'
 
 FROM $BASE AS build
 WORKDIR /source
@@ -16,6 +21,7 @@ FROM $BASE
 WORKDIR /app
 COPY --from=build /source/node_modules node_modules
 COPY --from=build /source/dist dist
+COPY --from=helm /tmp/helm/bin/helm /usr/local/bin/helm
 COPY package.json schema.graphql LICENSE ./
 COPY bin bin
 COPY demo demo

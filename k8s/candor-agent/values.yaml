@@ -52,6 +52,8 @@ apply:
   enabled: false
   # The default is every namespace that is observed.
   namespaces: []
+  # Create a deployment's namespace if it is missing. It takes a ClusterRole, and no list of namespaces.
+  createNamespaces: false
   # The kinds that manifests may hold, by API group. `core` is the group with no name.
   kinds:
     core: [configmaps, services, serviceaccounts, persistentvolumeclaims]
@@ -61,6 +63,12 @@ apply:
     policy: [poddisruptionbudgets]
     networking.k8s.io: [ingresses, networkpolicies]
     gateway.networking.k8s.io: [httproutes, grpcroutes]
+
+controller:
+  # Deploy CandorDeployments. It needs apply.enabled, and a token from `candor cluster add --controller`.
+  enabled: false
+  # Turn it off where another release installs the definition.
+  installCrd: true
 
 rbac:
   create: true

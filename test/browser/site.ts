@@ -29,8 +29,8 @@ class Site {
   private readonly tabs: Awaited<ReturnType<typeof openTab>>[] = [];
   private readonly stops: (() => Promise<void>)[] = [];
 
-  async start() {
-    await Promise.all([this.stage(), launchBrowser().then((browser) => (this.browser = browser))]);
+  async start(env: object) {
+    await Promise.all([this.stage(env), launchBrowser().then((browser) => (this.browser = browser))]);
   }
 
   async open(path: string, token: string | null) {
@@ -62,8 +62,8 @@ class Site {
     await Promise.all([this.browser?.close(), this.server?.stop()]);
   }
 
-  private async stage() {
-    this.server = await startServer({ env: SETTINGS });
+  private async stage(env: object) {
+    this.server = await startServer({ env: { ...SETTINGS, ...env } });
     this.viewer = await this.server.createToken({ name: 'dev', roles: ['VIEWER'] });
     this.operator = await this.server.createToken({ name: 'on-call', roles: ['OPERATOR'] });
     this.prod = await TestReporter.register(this.server, 'prod');
@@ -78,9 +78,9 @@ class Site {
   }
 }
 
-export function useSite() {
+export function useSite(env = {}) {
   const site = new Site();
-  beforeAll(() => site.start());
+  beforeAll(() => site.start(env));
   afterEach(() => site.closeTabs());
   afterAll(() => site.stop());
   return site;

@@ -89,6 +89,7 @@ const IMAGE = { repository: 'localhost/candor', tag: 'test', pullPolicy: 'Never'
         async () => JSON.parse((await candor('cluster', 'add', 'prod', '--json')).stdout),
         { intervalMs: 1000 },
       );
+      expect(await candor('driver', 'add', 'examples/notes')).toMatchObject({ code: 0 });
       // The cluster has no DNS.
       const address = await home.kubectl([
         'get',

@@ -11,6 +11,7 @@ const AUDIENCES = {
   operators: ['OPERATOR', 'ADMIN'],
   admins: ['ADMIN'],
   agents: ['AGENT', 'ADMIN'],
+  controllers: ['CONTROLLER', 'ADMIN'],
   leaseHolders: ['WORKER', 'AGENT', 'ADMIN'],
   manifestReaders: ['DEPLOYER', 'OPERATOR', 'WORKER', 'AGENT', 'ADMIN', 'AUDITOR'],
 } satisfies Record<string, Role[]>;
@@ -28,7 +29,7 @@ const FIELDS: Record<keyof typeof AUDIENCES, Record<string, string>> = {
   viewers: {
     Query: `clusters stackHealth clusterHealth healthGroups statusHistory revisions revision
       deploymentStatus deploymentStatuses phaseCounts podStatuses latestRelease cleanedUpRuns
-      incidents incident changes timeline report tasks task`,
+      incidents incident changes timeline report tasks task environments driverDeployments backups backup`,
     Subscription: 'deploymentStatusChanged',
     Actor: 'kind name onBehalfOf',
     Attempt: 'kind step number startedAt endedAt outcome',
@@ -59,7 +60,16 @@ const FIELDS: Record<keyof typeof AUDIENCES, Record<string, string>> = {
     Release: 'stack startedAt revisions',
     ResourceReadiness: 'kind name ready reason',
     Revision: `deploymentId number origin openedAt actor source work bound rollbackOf repairOf outcome endedAt
-      stages attempts steps`,
+      stages attempts steps driver automaticRollback`,
+    Backup:
+      'deploymentId id state revision driver driverVersion appVersion actor requestedAt endedAt expiresAt restorable',
+    BackupConnection: 'nodes pageInfo totalCount',
+    DriverContent: 'driver driverVersion digest appVersion environment jobs promotedFrom restoredFrom',
+    DriverDeployment: 'status revision proven serving ownedByResource',
+    DriverDeploymentConnection: 'nodes pageInfo totalCount',
+    Environment: 'id name cluster namespace rollBackOnFailure createdAt',
+    PromotionSource: 'environment revision',
+    RestoreSource: 'backup',
     RevisionConnection: 'nodes pageInfo totalCount',
     StackHealth: 'stack health deploymentCount phaseCounts podsReady podsTotal conditions deployments',
     StageTime: 'phase stage from to',
@@ -73,11 +83,16 @@ const FIELDS: Record<keyof typeof AUDIENCES, Record<string, string>> = {
     UnaccountedChange: 'at',
   },
   deployers: {
-    Mutation: 'recordIntent retryDeployment cancelDeployment rollBackDeployment retireDeployment',
+    Mutation: `recordIntent retryDeployment cancelDeployment rollBackDeployment retireDeployment deployWithDriver
+      promote backUp restore`,
     IntentReceipt: 'deploymentId revision taskId cursor',
   },
   imageReaders: {
-    Query: 'rollbackTargets',
+    Query: 'rollbackTargets drivers renderRevision',
+    Backup: 'artifact location',
+    Driver: 'name version digest description appVersions jobs parameterSchema origin addedBy addedAt',
+    DriverContent: 'artifact parameters values',
+    Environment: 'parameters',
     Change: 'why images chart',
     DeploymentStatus: 'nextCommand',
     Task: 'parameters',
@@ -86,6 +101,7 @@ const FIELDS: Record<keyof typeof AUDIENCES, Record<string, string>> = {
   },
   logReaders: {
     Query: 'diagnostics deploymentDiagnostics',
+    Backup: 'detail',
     LastLog: 'pod container lines',
     ContainerDiagnostics: `name init ready restarts state reason exitCode message log previousLog logError`,
     Diagnostics: `id deploymentId revision state automatic requestedBy requestedAt finishedAt expiresAt
@@ -95,9 +111,13 @@ const FIELDS: Record<keyof typeof AUDIENCES, Record<string, string>> = {
     PodDiagnostics: 'name phase ready message containers',
   },
   logFetchers: { Mutation: 'requestDiagnostics' },
-  operators: { Mutation: 'setRepairSuspended createMute removeMute' },
+  operators: {
+    Mutation: 'setRepairSuspended createMute removeMute createEnvironment editEnvironment removeEnvironment',
+  },
   detailReaders: {
-    Query: 'events stageDurations webhookDeliveries workQueue mutes',
+    Query: 'events stageDurations webhookDeliveries workQueue mutes environmentEdit',
+    EnvironmentEdit: 'environment changes redeployments',
+    Redeployment: 'deploymentId appVersion changes revision problem',
     Change: 'object fields manager',
     Incident: 'subject',
     IncidentMember: 'rawText',
@@ -132,10 +152,10 @@ const FIELDS: Record<keyof typeof AUDIENCES, Record<string, string>> = {
   admins: {
     Query: 'tokens webhooks badges erasure retention',
     Mutation:
-      'createToken revokeToken retireCluster createWebhook deleteWebhook redeliverWebhook createBadge revokeBadge eraseScope',
+      'createToken revokeToken retireCluster createWebhook deleteWebhook redeliverWebhook createBadge revokeBadge eraseScope addDriver',
     Badge: 'id label deploymentId stack createdBy createdAt',
     Retention: 'keepSeconds active before events deployments removedDeployments',
-    Erasure: 'scope deployments clusters observed tokens webhooks badges mutes',
+    Erasure: 'scope deployments clusters observed tokens webhooks badges mutes environments',
     CreatedBadge: 'badge svgUrl jsonUrl',
     ClusterReceipt: 'name cursor',
     CreatedToken: 'token id name roles scopes expiresAt',
@@ -152,6 +172,12 @@ const FIELDS: Record<keyof typeof AUDIENCES, Record<string, string>> = {
     ApplyTarget: 'deploymentId revision repairSuspended retired',
     DiagnosticsRequest: 'id deploymentId maxBytes pods podsOmitted resources',
     ReportReceipt: 'appended cursor serverTime resync',
+  },
+  controllers: {
+    Query: 'resourceVerdicts',
+    Mutation: 'recordResource releaseResource',
+    ResourceVerdict:
+      'deploymentId uid generation revision phase reason message nextAction runsGeneration retired',
   },
   leaseHolders: {
     Mutation: 'claimWork renewLease reportProgress',

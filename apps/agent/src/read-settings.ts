@@ -10,6 +10,7 @@ export function agentSettingsOf(options: Options): AgentSettings {
     options;
   const input = inputOf(options);
   if (apply && input.from === 'file') throw usageError('--apply needs a cluster, not --from');
+  if (options.controller && !apply) throw usageError('--controller needs --apply');
   const health = healthPort === undefined ? undefined : { host: healthHost, port: healthPort };
   return {
     cluster,
@@ -23,6 +24,7 @@ export function agentSettingsOf(options: Options): AgentSettings {
     clusterUid,
     hashKey,
     apply,
+    controller: options.controller,
     diagnostics,
     health,
     input,

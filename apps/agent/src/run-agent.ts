@@ -12,6 +12,7 @@ import type { CandorClient } from '#sdk/client';
 import { pause } from '#timing/pause';
 import { runApplier } from './applier/applier.js';
 import { readApplierSettings } from './applier/settings.js';
+import { runController } from './controller/controller.js';
 import { runDiagnostics } from './diagnostics/diagnostics.js';
 import { readCollectorSettings } from './diagnostics/settings.js';
 import type { ExtensionContext, RecordingContext } from './extension.js';
@@ -37,6 +38,7 @@ export interface AgentSettings {
   /** Without it, only the images among a template's fields are hashed. A recording never uses it. */
   hashKey?: string;
   apply?: boolean;
+  controller?: boolean;
   diagnostics: boolean;
   health?: { host: string; port: number };
 }
@@ -139,5 +141,6 @@ async function runExtensions(settings: AgentSettings, context: ExtensionContext 
   await Promise.all([
     settings.diagnostics && keepRunning('diagnostics collector', () => runDiagnostics(context)),
     settings.apply && context.kubernetes && keepRunning('applier', () => runApplier({ ...context, env })),
+    settings.controller && context.kubernetes && keepRunning('controller', () => runController(context)),
   ]);
 }

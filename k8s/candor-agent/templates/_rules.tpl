@@ -95,3 +95,18 @@
   resources: [configmaps]
   verbs: [get, list, watch, create, patch, delete]
 {{- end }}
+
+{{- define "agent.rules.namespaces" }}
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [get, create]
+{{- end }}
+
+{{- define "agent.rules.controller" }}
+- apiGroups: [candor.internal]
+  resources: [candordeployments]
+  verbs: [list, watch, patch]
+- apiGroups: [candor.internal]
+  resources: [candordeployments/status]
+  verbs: [patch]
+{{- end }}

@@ -15,6 +15,12 @@
 {{- $_ := set $settings "CANDOR_APPLY_NAMESPACES" (join "," .Values.apply.namespaces) }}
 {{- $_ := set $settings "CANDOR_APPLY_INVENTORY_NAMESPACE" .Release.Namespace }}
 {{- end }}
+{{- if .Values.apply.createNamespaces }}
+{{- $_ := set $settings "CANDOR_APPLY_CREATE_NAMESPACES" true }}
+{{- end }}
+{{- if (.Values.controller).enabled }}
+{{- $_ := set $settings "CANDOR_CONTROLLER" true }}
+{{- end }}
 {{- if .Values.server.caConfigMap }}
 {{- $_ := set $settings "CANDOR_CA_FILE" (print "/etc/candor/ca/" .Values.server.caKey) }}
 {{- end }}

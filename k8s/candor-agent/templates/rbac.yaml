@@ -25,6 +25,18 @@ metadata:
 {{- end }}
 {{- $_ := set $grants "apply" (.Values.apply.namespaces | default .Values.namespaces) }}
 {{- $_ := set $grants "inventory" (list .Release.Namespace) }}
+{{- if .Values.apply.createNamespaces }}
+{{- if $grants.apply }}
+{{- fail "apply.createNamespaces cannot go with a list of namespaces, whose Roles need them to exist" }}
+{{- end }}
+{{- $_ := set $grants "namespaces" list }}
+{{- end }}
+{{- end }}
+{{- if (.Values.controller).enabled }}
+{{- if not .Values.apply.enabled }}
+{{- fail "controller.enabled needs apply.enabled" }}
+{{- end }}
+{{- $_ := set $grants "controller" $grants.apply }}
 {{- end }}
 
 {{- if .Values.rbac.create }}

@@ -2,12 +2,12 @@ import {
   createRemoteJWKSet,
   customFetch,
   errors,
-  type JWTPayload,
   jwtVerify,
+  type JWTPayload,
   type JWTVerifyGetKey,
 } from 'jose';
 import type { Logger } from '#config/logger';
-import { isOneCluster } from '#domain/access/grant';
+import { isAgentRole, isOneCluster } from '#domain/access/grant';
 import { isScope, parseScopes } from '#domain/access/principal';
 import { CandorError } from '#domain/errors';
 import { printable } from '#domain/text/printable';
@@ -103,7 +103,7 @@ function identityOf(claims: JWTPayload, settings: OidcSettings): Identity {
   const unclaimed = claim(claims, settings.scopesClaim) === undefined ? settings.defaultScopes : null;
   const scopes = claimed.length > 0 ? parseScopes(claimed, settings.scopesClaim) : unclaimed;
   if (scopes === null) throw noGrant(`its "${settings.scopesClaim}" claim gives no scope`);
-  if (roles.includes('AGENT') && !isOneCluster(scopes)) throw noGrant("an agent's scope must be one cluster");
+  if (roles.some(isAgentRole) && !isOneCluster(scopes)) throw noGrant("an agent's scope must be one cluster");
 
   const name = claim(claims, settings.nameClaim);
   return {

@@ -70,6 +70,14 @@ export const AGENT_SETTINGS = {
     ),
   ),
   apply: withOption('--apply', flag('CANDOR_APPLY', false, 'Also apply the manifests of intents')),
+  controller: withOption(
+    '--controller',
+    flag(
+      'CANDOR_CONTROLLER',
+      false,
+      'Also deploy [CandorDeployments](candor-deployment.md). It needs `--apply`',
+    ),
+  ),
   diagnostics: withOption(
     '--no-diagnostics',
     flag('CANDOR_DIAGNOSTICS', true, 'Unless it is off, logs and Events are read on request'),

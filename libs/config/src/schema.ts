@@ -277,6 +277,11 @@ export const SETTINGS = {
       'all that are observed',
       'Where it may apply. Work for another namespace fails',
     ),
+    createNamespaces: flag(
+      'CANDOR_APPLY_CREATE_NAMESPACES',
+      false,
+      "Creates a deployment's namespace if it is missing",
+    ),
     inventoryNamespace: optional(
       'CANDOR_APPLY_INVENTORY_NAMESPACE',
       "each deployment's own",

@@ -69,7 +69,7 @@ export async function rewriteSharedEvents(sql: Sql, plan: Plan): Promise<void> {
      WHERE stream = ANY($1::text[] || ARRAY(SELECT unnest($2::text[]) || name FROM read_models.clusters WHERE name <> ALL($3::text[])))
        AND type NOT IN ('GapRecorded', 'ScopeErased') ORDER BY position`,
     [
-      (['access', 'webhooks', 'projector'] as const).map(systemStream),
+      (['access', 'webhooks', 'drivers', 'projector'] as const).map(systemStream),
       [clusterStream(''), baselineStream(clusterStream(''))],
       plan.clusters,
     ],

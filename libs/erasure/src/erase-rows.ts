@@ -68,7 +68,7 @@ export async function deleteRows(sql: Sql, plan: Plan): Promise<void> {
   for (const table of BESIDE_THE_LOG)
     await sql.query(`DELETE FROM ${table} WHERE ${inScope}`, parameters.values);
 
-  for (const table of ['tokens', 'webhooks', 'badges', 'mutes'] as const)
+  for (const table of ['tokens', 'webhooks', 'badges', 'mutes', 'environments'] as const)
     await sql.query(`DELETE FROM ${table} WHERE id = ANY($1::text[])`, [idsOf(plan[table])]);
   await sql.query('DELETE FROM workers WHERE interest = ANY($1::text[])', [idsOf(plan.workers)]);
 }

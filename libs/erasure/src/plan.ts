@@ -14,6 +14,7 @@ export interface Plan extends Reach {
   webhooks: Named[];
   badges: Named[];
   mutes: Named[];
+  environments: Named[];
   workers: Named[];
 }
 
@@ -27,6 +28,7 @@ const OWNED = {
   webhooks: 'SELECT id, name, scopes, stack FROM webhooks',
   badges: 'SELECT id, coalesce(deployment_id, stack) AS name, scopes, stack FROM badges',
   mutes: 'SELECT id, scope AS name, scope FROM mutes',
+  environments: 'SELECT id, name, id AS scope FROM environments',
   workers: 'SELECT interest AS id, kind AS name, scopes, within AS scope FROM workers',
 };
 
@@ -65,6 +67,7 @@ export async function planErasure(sql: Sql, { scope, within }: Order): Promise<P
     webhooks: await owned('webhooks'),
     badges: await owned('badges'),
     mutes: await owned('mutes'),
+    environments: await owned('environments'),
     workers: await owned('workers'),
   };
 }

@@ -20,7 +20,7 @@ export interface Reach extends Order {
 
 export const ERASED_EVENT: SystemFact = { type: 'EventErased', data: {} };
 
-/** Whether a token, webhook, badge, mute or worker is for nothing outside the reach. It takes a row, or an event's data. */
+/** Whether a token, webhook, badge, mute, environment or worker is for nothing outside the reach. It takes a row, or an event's data. */
 export function isErased(thing: object, { scope, within, stacks }: Reach): boolean {
   const of = thing as { scopes?: string[]; scope?: string | null; stack?: string | null; subject?: string };
   const { scopes = [], stack = of.subject } = of;

@@ -60,7 +60,7 @@ export async function deleteTrimmedRows(
   await remove('told_through', 't.version <= cut.version AND until_at < before');
   await remove('told_history', 'NOT EXISTS (SELECT FROM told_through WHERE deployment_id = cut.id)');
   await remove('read_models.changes', 't.version <= cut.version');
-  await remove('read_models.tasks', 'ended_version <= cut.version');
+  await remove('read_models.tasks', 'ended_version <= cut.version AND coalesce(kept_until, 0) <= before');
   await remove('read_models.serving', 't.version < cut.serving');
   await remove('read_models.idempotency_keys', 't.version < cut.keys');
   await remove('read_models.revisions', 'number <= cut.revision AND NOT revisions @> to_jsonb(number)');

@@ -82,8 +82,9 @@ async function* streamsOf(log: EventLog, written: RecordedEvent): AsyncGenerator
   }
 }
 
-const hasLeft = ({ saved, status, pods }: DeploymentBaseline): boolean =>
-  saved.work.length === 0 && (status ? saved.removed : pods.length + saved.runtime.resources.length === 0);
+const hasLeft = ({ saved, status, pods, backups = [] }: DeploymentBaseline): boolean =>
+  saved.work.length + backups.length === 0 &&
+  (status ? saved.removed : pods.length + saved.runtime.resources.length === 0);
 
 /** Gives the streams that went: those to which nothing has been added since. */
 async function deleteWhole(

@@ -26,13 +26,14 @@ export async function writeBaselines(
   const through = last > (previous?.through ?? '') ? last : (previous?.through ?? null);
 
   const ages = await engine.readAges();
-  const growing = await database.query<{ id: string }>(
-    'SELECT DISTINCT deployment_id AS id FROM read_models.incident_members WHERE started_at BETWEEN $1::bigint - $2 AND $1',
-    [previous?.before ?? 0, 2 * JOIN_WITHIN_MS],
+  const moving = await database.query<{ id: string }>(
+    `SELECT deployment_id AS id FROM read_models.incident_members WHERE started_at BETWEEN $1::bigint - $2 AND $1
+     UNION SELECT deployment_id FROM read_models.tasks WHERE kept_until <= $3`,
+    [previous?.before ?? 0, 2 * JOIN_WITHIN_MS, before],
   );
   const related = [
     ...ages.clusters.keys().map(clusterStream),
-    ...growing.map(({ id }) => deploymentStream(id)),
+    ...moving.map(({ id }) => deploymentStream(id)),
   ];
   const fold = new PastFold(
     engine.log,

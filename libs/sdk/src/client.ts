@@ -153,6 +153,35 @@ export class CandorClient extends BaseClient {
     return (await this.request(documents.SetRepairSuspendedDocument, { input, suspended }, options)).receipt;
   }
 
+  async deployWithDriver(input: Api.DeployInput, options?: RequestOptions): Promise<Api.IntentReceipt> {
+    return (await this.request(documents.DeployWithDriverDocument, { input }, options)).receipt;
+  }
+
+  async promote(input: Api.PromotionInput, options?: RequestOptions): Promise<Api.IntentReceipt> {
+    return (await this.request(documents.PromoteDocument, { input }, options)).receipt;
+  }
+
+  /** The receipt's `taskId` is the backup's id. */
+  async backUp(input: Api.BackupInput, options?: RequestOptions): Promise<Api.IntentReceipt> {
+    return (await this.request(documents.BackUpDocument, { input }, options)).receipt;
+  }
+
+  async restore(input: Api.RestoreInput, options?: RequestOptions): Promise<Api.IntentReceipt> {
+    return (await this.request(documents.RestoreDocument, { input }, options)).receipt;
+  }
+
+  /** Newest first. */
+  backups(deploymentId: string, { limit, ...options }: ListOptions = {}): AsyncGenerator<Api.Backup, void> {
+    return paginate(
+      (page) => this.request(documents.BackupsDocument, { deploymentId, ...page }, options),
+      limit,
+    );
+  }
+
+  async backup(deploymentId: string, id: number, options?: RequestOptions): Promise<Api.Backup | null> {
+    return (await this.request(documents.BackupDocument, { deploymentId, id }, options)).backup;
+  }
+
   /** The gate of `candor wait`. Only the outcome `PROVEN` is a pass; `WAITING` means that time ran out. */
   async wait(target: WaitFor, options: WaitOptions = {}): Promise<WaitResult> {
     // Loaded on demand, so that a client that never waits starts faster.

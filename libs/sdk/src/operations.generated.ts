@@ -19,6 +19,15 @@ export type ActorKind =
   | 'USER'
   | 'WORKER';
 
+export type BackupInput = {
+  deploymentId: string | number;
+  expectedRevision?: number | null | undefined;
+  idempotencyKey?: string | null | undefined;
+  /** The default is the driver's `keepBackups`. */
+  keepSeconds?: number | null | undefined;
+  onBehalfOf?: string | null | undefined;
+};
+
 export type ClaimInput = {
   cluster?: string | null | undefined;
   /** With `revision`, for teams that keep their own queue. */
@@ -40,6 +49,30 @@ export type DeadlineInput = {
   name: string;
   /** For `lostLeases` and `restarts`: a count. */
   seconds: number;
+};
+
+/** What is left out stays as the deployment has it. */
+export type DeployInput = {
+  appVersion?: string | null | undefined;
+  /** An image, which the chart gets as `candor.artifact`. It does not carry over to another `appVersion`. */
+  artifact?: string | null | undefined;
+  /** Queue a build first, which makes the artifact. */
+  build?: boolean | null | undefined;
+  correlationId?: string | null | undefined;
+  deploymentId: string | number;
+  driver?: string | null | undefined;
+  /** For another driver, the default is its version that was added last. */
+  driverVersion?: string | null | undefined;
+  expectedRevision?: number | null | undefined;
+  idempotencyKey?: string | null | undefined;
+  onBehalfOf?: string | null | undefined;
+  /** A JSON merge patch of the deployment's own parameters. The log keeps them, so name Secrets and never hold them. */
+  parameters?: unknown;
+  /** Start from no parameters, and not from those that it has. */
+  resetParameters?: boolean | null | undefined;
+  source?: string | null | undefined;
+  stack?: string | null | undefined;
+  why?: string | null | undefined;
 };
 
 /** Every part that is given must match. Phases and healths are those that a read would show now. */
@@ -162,7 +195,7 @@ export type PodPhase =
   | 'UNKNOWN';
 
 export type ProgressInput = {
-  /** What a build made. It becomes the revision's image. */
+  /** What a build made, which becomes the revision's image. For a backup: its location. */
   artifact?: string | null | undefined;
   /** For operators. Credentials in it are redacted. */
   detail?: string | null | undefined;
@@ -176,9 +209,41 @@ export type ProgressInput = {
   result?: string | null | undefined;
 };
 
+export type PromotionInput = {
+  /** The deployment's name in both environments. */
+  app: string;
+  /** Of the target. */
+  expectedRevision?: number | null | undefined;
+  /** An environment's name or id. */
+  from: string;
+  /** Refuse unless this is the revision that would be promoted. */
+  fromRevision?: number | null | undefined;
+  idempotencyKey?: string | null | undefined;
+  onBehalfOf?: string | null | undefined;
+  /** A JSON merge patch of the target's own parameters. Those of the source stay behind. */
+  parameters?: unknown;
+  /** Refuse unless it has been proven `RUNNING` for this long, with no gap in the evidence. */
+  soakSeconds?: number | null | undefined;
+  to: string;
+  why?: string | null | undefined;
+};
+
 export type Rejection =
   | 'STALE_LEASE'
   | 'SUPERSEDED_REVISION';
+
+export type RestoreInput = {
+  backup: number;
+  deploymentId: string | number;
+  expectedRevision?: number | null | undefined;
+  /** The deployment that was backed up, if it is another. */
+  from?: string | number | null | undefined;
+  idempotencyKey?: string | null | undefined;
+  onBehalfOf?: string | null | undefined;
+  /** A JSON merge patch of the deployment's own parameters. */
+  parameters?: unknown;
+  why?: string | null | undefined;
+};
 
 export type RevisionOrigin =
   | 'DECLARED'
@@ -195,6 +260,8 @@ export type Role =
   | 'AGENT'
   /** Reads all that an operator reads, and changes nothing. */
   | 'AUDITOR'
+  /** For an agent: deploys and retires its own cluster's CandorDeployments, and no other deployment. */
+  | 'CONTROLLER'
   | 'DEPLOYER'
   /** A viewer that also requests and reads diagnostics. */
   | 'LOGS'
@@ -256,9 +323,9 @@ export type ActorFragment = { kind: ActorKind, name: string, onBehalfOf: string 
 
 export type StatusTransitionFragment = { id: string, at: string, revision: number, phase: Phase, stage: Stage | null, reason: string | null, health: Health, message: string, removed: boolean, eventIds: Array<string>, task: { name: string, state: string } | null, actor: { kind: ActorKind, name: string, onBehalfOf: string | null } };
 
-export type RevisionFragment = { deploymentId: string, number: number, origin: RevisionOrigin, openedAt: string, source: string | null, work: Array<WorkKind>, bound: boolean, rollbackOf: number | null, repairOf: number | null, outcome: RevisionOutcome | null, endedAt: string | null, images: Array<string> | null, changedFields: Array<string> | null, manager: string | null, actor: { kind: ActorKind, name: string, onBehalfOf: string | null }, steps: Array<{ name: string, when: StepTime }>, stages: Array<{ phase: Phase, stage: Stage | null, from: string, to: string | null }>, attempts: Array<{ kind: WorkKind, step: string | null, number: number, worker: string | null, startedAt: string, endedAt: string | null, outcome: string | null }> };
+export type RevisionFragment = { deploymentId: string, number: number, origin: RevisionOrigin, openedAt: string, source: string | null, work: Array<WorkKind>, automaticRollback: boolean, bound: boolean, rollbackOf: number | null, repairOf: number | null, outcome: RevisionOutcome | null, endedAt: string | null, images: Array<string> | null, changedFields: Array<string> | null, manager: string | null, actor: { kind: ActorKind, name: string, onBehalfOf: string | null }, steps: Array<{ name: string, when: StepTime }>, driver: { driver: string, driverVersion: string, digest: string, appVersion: string, artifact: string | null, environment: string | null, parameters: unknown, values: unknown, jobs: Array<string>, promotedFrom: { environment: string, revision: number } | null, restoredFrom: { backup: number } | null } | null, stages: Array<{ phase: Phase, stage: Stage | null, from: string, to: string | null }>, attempts: Array<{ kind: WorkKind, step: string | null, number: number, worker: string | null, startedAt: string, endedAt: string | null, outcome: string | null }> };
 
-export type RollbackTargetFragment = { by: RollbackActor, command: string | null, revision: { deploymentId: string, number: number, origin: RevisionOrigin, openedAt: string, source: string | null, work: Array<WorkKind>, bound: boolean, rollbackOf: number | null, repairOf: number | null, outcome: RevisionOutcome | null, endedAt: string | null, images: Array<string> | null, changedFields: Array<string> | null, manager: string | null, actor: { kind: ActorKind, name: string, onBehalfOf: string | null }, steps: Array<{ name: string, when: StepTime }>, stages: Array<{ phase: Phase, stage: Stage | null, from: string, to: string | null }>, attempts: Array<{ kind: WorkKind, step: string | null, number: number, worker: string | null, startedAt: string, endedAt: string | null, outcome: string | null }> } };
+export type RollbackTargetFragment = { by: RollbackActor, command: string | null, revision: { deploymentId: string, number: number, origin: RevisionOrigin, openedAt: string, source: string | null, work: Array<WorkKind>, automaticRollback: boolean, bound: boolean, rollbackOf: number | null, repairOf: number | null, outcome: RevisionOutcome | null, endedAt: string | null, images: Array<string> | null, changedFields: Array<string> | null, manager: string | null, actor: { kind: ActorKind, name: string, onBehalfOf: string | null }, steps: Array<{ name: string, when: StepTime }>, driver: { driver: string, driverVersion: string, digest: string, appVersion: string, artifact: string | null, environment: string | null, parameters: unknown, values: unknown, jobs: Array<string>, promotedFrom: { environment: string, revision: number } | null, restoredFrom: { backup: number } | null } | null, stages: Array<{ phase: Phase, stage: Stage | null, from: string, to: string | null }>, attempts: Array<{ kind: WorkKind, step: string | null, number: number, worker: string | null, startedAt: string, endedAt: string | null, outcome: string | null }> } };
 
 export type AuditEventFragment = { id: string, cursor: string, type: string, recordedAt: string, occurredAt: string, correlationId: string, cluster: string | null, deploymentId: string | null, revision: number | null, attempt: number | null, summary: string, rejection: Rejection | null, data: unknown, actor: { kind: ActorKind, name: string, onBehalfOf: string | null } };
 
@@ -324,7 +391,7 @@ export type RevisionsQueryVariables = Exact<{
 }>;
 
 
-export type RevisionsQuery = { page: { nodes: Array<{ deploymentId: string, number: number, origin: RevisionOrigin, openedAt: string, source: string | null, work: Array<WorkKind>, bound: boolean, rollbackOf: number | null, repairOf: number | null, outcome: RevisionOutcome | null, endedAt: string | null, images: Array<string> | null, changedFields: Array<string> | null, manager: string | null, actor: { kind: ActorKind, name: string, onBehalfOf: string | null }, steps: Array<{ name: string, when: StepTime }>, stages: Array<{ phase: Phase, stage: Stage | null, from: string, to: string | null }>, attempts: Array<{ kind: WorkKind, step: string | null, number: number, worker: string | null, startedAt: string, endedAt: string | null, outcome: string | null }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+export type RevisionsQuery = { page: { nodes: Array<{ deploymentId: string, number: number, origin: RevisionOrigin, openedAt: string, source: string | null, work: Array<WorkKind>, automaticRollback: boolean, bound: boolean, rollbackOf: number | null, repairOf: number | null, outcome: RevisionOutcome | null, endedAt: string | null, images: Array<string> | null, changedFields: Array<string> | null, manager: string | null, actor: { kind: ActorKind, name: string, onBehalfOf: string | null }, steps: Array<{ name: string, when: StepTime }>, driver: { driver: string, driverVersion: string, digest: string, appVersion: string, artifact: string | null, environment: string | null, parameters: unknown, values: unknown, jobs: Array<string>, promotedFrom: { environment: string, revision: number } | null, restoredFrom: { backup: number } | null } | null, stages: Array<{ phase: Phase, stage: Stage | null, from: string, to: string | null }>, attempts: Array<{ kind: WorkKind, step: string | null, number: number, worker: string | null, startedAt: string, endedAt: string | null, outcome: string | null }> }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
 
 export type TasksQueryVariables = Exact<{
   deploymentId: string | number;
@@ -356,7 +423,7 @@ export type RollbackTargetsQueryVariables = Exact<{
 }>;
 
 
-export type RollbackTargetsQuery = { rollbackTargets: Array<{ by: RollbackActor, command: string | null, revision: { deploymentId: string, number: number, origin: RevisionOrigin, openedAt: string, source: string | null, work: Array<WorkKind>, bound: boolean, rollbackOf: number | null, repairOf: number | null, outcome: RevisionOutcome | null, endedAt: string | null, images: Array<string> | null, changedFields: Array<string> | null, manager: string | null, actor: { kind: ActorKind, name: string, onBehalfOf: string | null }, steps: Array<{ name: string, when: StepTime }>, stages: Array<{ phase: Phase, stage: Stage | null, from: string, to: string | null }>, attempts: Array<{ kind: WorkKind, step: string | null, number: number, worker: string | null, startedAt: string, endedAt: string | null, outcome: string | null }> } }> };
+export type RollbackTargetsQuery = { rollbackTargets: Array<{ by: RollbackActor, command: string | null, revision: { deploymentId: string, number: number, origin: RevisionOrigin, openedAt: string, source: string | null, work: Array<WorkKind>, automaticRollback: boolean, bound: boolean, rollbackOf: number | null, repairOf: number | null, outcome: RevisionOutcome | null, endedAt: string | null, images: Array<string> | null, changedFields: Array<string> | null, manager: string | null, actor: { kind: ActorKind, name: string, onBehalfOf: string | null }, steps: Array<{ name: string, when: StepTime }>, driver: { driver: string, driverVersion: string, digest: string, appVersion: string, artifact: string | null, environment: string | null, parameters: unknown, values: unknown, jobs: Array<string>, promotedFrom: { environment: string, revision: number } | null, restoredFrom: { backup: number } | null } | null, stages: Array<{ phase: Phase, stage: Stage | null, from: string, to: string | null }>, attempts: Array<{ kind: WorkKind, step: string | null, number: number, worker: string | null, startedAt: string, endedAt: string | null, outcome: string | null }> } }> };
 
 export type EventsQueryVariables = Exact<{
   filter?: EventFilter | null | undefined;
@@ -470,6 +537,53 @@ export type RevokeTokenMutationVariables = Exact<{
 export type RevokeTokenMutation = { revokeToken: { id: string, name: string, roles: Array<Role>, scopes: Array<string>, createdAt: string, createdBy: string, expiresAt: string | null, revokedAt: string | null } };
 
 export type CreatedTokenFragment = { token: string, id: string, name: string, roles: Array<Role>, scopes: Array<string>, expiresAt: string | null };
+
+export type BackupFragment = { deploymentId: string, id: number, state: TaskState, revision: number, driver: string, driverVersion: string, appVersion: string, artifact: string | null, location: string | null, requestedAt: string, endedAt: string | null, expiresAt: string, restorable: boolean, detail: string | null, actor: { kind: ActorKind, name: string, onBehalfOf: string | null } };
+
+export type BackupsQueryVariables = Exact<{
+  deploymentId: string | number;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+
+export type BackupsQuery = { page: { nodes: Array<{ deploymentId: string, id: number, state: TaskState, revision: number, driver: string, driverVersion: string, appVersion: string, artifact: string | null, location: string | null, requestedAt: string, endedAt: string | null, expiresAt: string, restorable: boolean, detail: string | null, actor: { kind: ActorKind, name: string, onBehalfOf: string | null } }>, pageInfo: { hasNextPage: boolean, endCursor: string | null } } };
+
+export type BackupQueryVariables = Exact<{
+  deploymentId: string | number;
+  id: number;
+}>;
+
+
+export type BackupQuery = { backup: { deploymentId: string, id: number, state: TaskState, revision: number, driver: string, driverVersion: string, appVersion: string, artifact: string | null, location: string | null, requestedAt: string, endedAt: string | null, expiresAt: string, restorable: boolean, detail: string | null, actor: { kind: ActorKind, name: string, onBehalfOf: string | null } } | null };
+
+export type DeployWithDriverMutationVariables = Exact<{
+  input: DeployInput;
+}>;
+
+
+export type DeployWithDriverMutation = { receipt: { deploymentId: string, revision: number, taskId: number | null, cursor: string | null } };
+
+export type PromoteMutationVariables = Exact<{
+  input: PromotionInput;
+}>;
+
+
+export type PromoteMutation = { receipt: { deploymentId: string, revision: number, taskId: number | null, cursor: string | null } };
+
+export type BackUpMutationVariables = Exact<{
+  input: BackupInput;
+}>;
+
+
+export type BackUpMutation = { receipt: { deploymentId: string, revision: number, taskId: number | null, cursor: string | null } };
+
+export type RestoreMutationVariables = Exact<{
+  input: RestoreInput;
+}>;
+
+
+export type RestoreMutation = { receipt: { deploymentId: string, revision: number, taskId: number | null, cursor: string | null } };
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -631,6 +745,25 @@ export const RevisionFragmentDoc = new TypedDocumentString(`
     name
     when
   }
+  driver {
+    driver
+    driverVersion
+    digest
+    appVersion
+    artifact
+    environment
+    parameters
+    values
+    jobs
+    promotedFrom {
+      environment
+      revision
+    }
+    restoredFrom {
+      backup
+    }
+  }
+  automaticRollback
   bound
   rollbackOf
   repairOf
@@ -687,6 +820,25 @@ fragment Revision on Revision {
     name
     when
   }
+  driver {
+    driver
+    driverVersion
+    digest
+    appVersion
+    artifact
+    environment
+    parameters
+    values
+    jobs
+    promotedFrom {
+      environment
+      revision
+    }
+    restoredFrom {
+      backup
+    }
+  }
+  automaticRollback
   bound
   rollbackOf
   repairOf
@@ -825,6 +977,31 @@ export const CreatedTokenFragmentDoc = new TypedDocumentString(`
   expiresAt
 }
     `, {"fragmentName":"CreatedToken"}) as unknown as TypedDocumentString<CreatedTokenFragment, unknown>;
+export const BackupFragmentDoc = new TypedDocumentString(`
+    fragment Backup on Backup {
+  deploymentId
+  id
+  state
+  revision
+  driver
+  driverVersion
+  appVersion
+  artifact
+  location
+  actor {
+    ...Actor
+  }
+  requestedAt
+  endedAt
+  expiresAt
+  restorable
+  detail
+}
+    fragment Actor on Actor {
+  kind
+  name
+  onBehalfOf
+}`, {"fragmentName":"Backup"}) as unknown as TypedDocumentString<BackupFragment, unknown>;
 export const ServerDocument = new TypedDocumentString(`
     query Server {
   server {
@@ -1097,6 +1274,25 @@ fragment Revision on Revision {
     name
     when
   }
+  driver {
+    driver
+    driverVersion
+    digest
+    appVersion
+    artifact
+    environment
+    parameters
+    values
+    jobs
+    promotedFrom {
+      environment
+      revision
+    }
+    restoredFrom {
+      backup
+    }
+  }
+  automaticRollback
   bound
   rollbackOf
   repairOf
@@ -1270,6 +1466,25 @@ fragment Revision on Revision {
     name
     when
   }
+  driver {
+    driver
+    driverVersion
+    digest
+    appVersion
+    artifact
+    environment
+    parameters
+    values
+    jobs
+    promotedFrom {
+      environment
+      revision
+    }
+    restoredFrom {
+      backup
+    }
+  }
+  automaticRollback
   bound
   rollbackOf
   repairOf
@@ -1598,3 +1813,117 @@ export const RevokeTokenDocument = new TypedDocumentString(`
   expiresAt
   revokedAt
 }`) as unknown as TypedDocumentString<RevokeTokenMutation, RevokeTokenMutationVariables>;
+export const BackupsDocument = new TypedDocumentString(`
+    query Backups($deploymentId: ID!, $first: Int!, $after: String) {
+  page: backups(deploymentId: $deploymentId, first: $first, after: $after) {
+    nodes {
+      ...Backup
+    }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+  }
+}
+    fragment Actor on Actor {
+  kind
+  name
+  onBehalfOf
+}
+fragment Backup on Backup {
+  deploymentId
+  id
+  state
+  revision
+  driver
+  driverVersion
+  appVersion
+  artifact
+  location
+  actor {
+    ...Actor
+  }
+  requestedAt
+  endedAt
+  expiresAt
+  restorable
+  detail
+}`) as unknown as TypedDocumentString<BackupsQuery, BackupsQueryVariables>;
+export const BackupDocument = new TypedDocumentString(`
+    query Backup($deploymentId: ID!, $id: Int!) {
+  backup(deploymentId: $deploymentId, id: $id) {
+    ...Backup
+  }
+}
+    fragment Actor on Actor {
+  kind
+  name
+  onBehalfOf
+}
+fragment Backup on Backup {
+  deploymentId
+  id
+  state
+  revision
+  driver
+  driverVersion
+  appVersion
+  artifact
+  location
+  actor {
+    ...Actor
+  }
+  requestedAt
+  endedAt
+  expiresAt
+  restorable
+  detail
+}`) as unknown as TypedDocumentString<BackupQuery, BackupQueryVariables>;
+export const DeployWithDriverDocument = new TypedDocumentString(`
+    mutation DeployWithDriver($input: DeployInput!) {
+  receipt: deployWithDriver(input: $input) {
+    ...IntentReceipt
+  }
+}
+    fragment IntentReceipt on IntentReceipt {
+  deploymentId
+  revision
+  taskId
+  cursor
+}`) as unknown as TypedDocumentString<DeployWithDriverMutation, DeployWithDriverMutationVariables>;
+export const PromoteDocument = new TypedDocumentString(`
+    mutation Promote($input: PromotionInput!) {
+  receipt: promote(input: $input) {
+    ...IntentReceipt
+  }
+}
+    fragment IntentReceipt on IntentReceipt {
+  deploymentId
+  revision
+  taskId
+  cursor
+}`) as unknown as TypedDocumentString<PromoteMutation, PromoteMutationVariables>;
+export const BackUpDocument = new TypedDocumentString(`
+    mutation BackUp($input: BackupInput!) {
+  receipt: backUp(input: $input) {
+    ...IntentReceipt
+  }
+}
+    fragment IntentReceipt on IntentReceipt {
+  deploymentId
+  revision
+  taskId
+  cursor
+}`) as unknown as TypedDocumentString<BackUpMutation, BackUpMutationVariables>;
+export const RestoreDocument = new TypedDocumentString(`
+    mutation Restore($input: RestoreInput!) {
+  receipt: restore(input: $input) {
+    ...IntentReceipt
+  }
+}
+    fragment IntentReceipt on IntentReceipt {
+  deploymentId
+  revision
+  taskId
+  cursor
+}`) as unknown as TypedDocumentString<RestoreMutation, RestoreMutationVariables>;

@@ -76,6 +76,44 @@ export type Attempt = {
   worker?: Maybe<Scalars['String']['output']>;
 };
 
+/** One run of a driver's backup Job. It is also among the deployment's tasks, under the same id. */
+export type Backup = {
+  actor: Actor;
+  appVersion: Scalars['String']['output'];
+  artifact?: Maybe<Scalars['String']['output']>;
+  deploymentId: Scalars['ID']['output'];
+  /** Why it failed, with its Job's last log lines. */
+  detail?: Maybe<Scalars['String']['output']>;
+  driver: Scalars['String']['output'];
+  driverVersion: Scalars['String']['output'];
+  endedAt?: Maybe<Scalars['DateTime']['output']>;
+  expiresAt: Scalars['DateTime']['output'];
+  id: Scalars['Int']['output'];
+  /** Where its Job says that the data is. Null unless it has succeeded. */
+  location?: Maybe<Scalars['String']['output']>;
+  requestedAt: Scalars['DateTime']['output'];
+  /** Whether it has succeeded, and has not expired. */
+  restorable: Scalars['Boolean']['output'];
+  /** The one that was applied. */
+  revision: Scalars['Int']['output'];
+  state: TaskState;
+};
+
+export type BackupConnection = {
+  nodes: Array<Backup>;
+  pageInfo: PageInfo;
+  totalCount: Scalars['Int']['output'];
+};
+
+export type BackupInput = {
+  deploymentId: Scalars['ID']['input'];
+  expectedRevision?: InputMaybe<Scalars['Int']['input']>;
+  idempotencyKey?: InputMaybe<Scalars['String']['input']>;
+  /** The default is the driver's `keepBackups`. */
+  keepSeconds?: InputMaybe<Scalars['Int']['input']>;
+  onBehalfOf?: InputMaybe<Scalars['String']['input']>;
+};
+
 /** Shows one deployment's or stack's status to whoever has its address. */
 export type Badge = {
   createdAt: Scalars['DateTime']['output'];
@@ -283,6 +321,30 @@ export type DeliveryState =
   | 'FAILED'
   | 'PENDING';
 
+/** What is left out stays as the deployment has it. */
+export type DeployInput = {
+  appVersion?: InputMaybe<Scalars['String']['input']>;
+  /** An image, which the chart gets as `candor.artifact`. It does not carry over to another `appVersion`. */
+  artifact?: InputMaybe<Scalars['String']['input']>;
+  /** Queue a build first, which makes the artifact. */
+  build?: InputMaybe<Scalars['Boolean']['input']>;
+  correlationId?: InputMaybe<Scalars['String']['input']>;
+  deploymentId: Scalars['ID']['input'];
+  driver?: InputMaybe<Scalars['String']['input']>;
+  /** For another driver, the default is its version that was added last. */
+  driverVersion?: InputMaybe<Scalars['String']['input']>;
+  expectedRevision?: InputMaybe<Scalars['Int']['input']>;
+  idempotencyKey?: InputMaybe<Scalars['String']['input']>;
+  onBehalfOf?: InputMaybe<Scalars['String']['input']>;
+  /** A JSON merge patch of the deployment's own parameters. The log keeps them, so name Secrets and never hold them. */
+  parameters?: InputMaybe<Scalars['JSON']['input']>;
+  /** Start from no parameters, and not from those that it has. */
+  resetParameters?: InputMaybe<Scalars['Boolean']['input']>;
+  source?: InputMaybe<Scalars['String']['input']>;
+  stack?: InputMaybe<Scalars['String']['input']>;
+  why?: InputMaybe<Scalars['String']['input']>;
+};
+
 /** Every part that is given must match. Phases and healths are those that a read would show now. */
 export type DeploymentFilter = {
   cluster?: InputMaybe<Scalars['String']['input']>;
@@ -448,11 +510,120 @@ export type DriftInput = {
   object: Scalars['String']['input'];
 };
 
+/** One version of how an application is run. It never changes. */
+export type Driver = {
+  addedAt: Scalars['DateTime']['output'];
+  addedBy: Scalars['String']['output'];
+  /** Each is a version, or the start of one followed by `*`. */
+  appVersions: Array<Scalars['String']['output']>;
+  description: Scalars['String']['output'];
+  /** Of its files. */
+  digest: Scalars['String']['output'];
+  /** Those of `verify`, `setup`, `upgrade`, `restore` and `backup` that it has. */
+  jobs: Array<Scalars['String']['output']>;
+  name: Scalars['String']['output'];
+  /** Where it was read, such as a git URL and commit. */
+  origin?: Maybe<Scalars['String']['output']>;
+  /** A JSON Schema. */
+  parameterSchema: Scalars['JSON']['output'];
+  version: Scalars['String']['output'];
+};
+
+/** What a driver made a revision from. */
+export type DriverContent = {
+  appVersion: Scalars['String']['output'];
+  artifact?: Maybe<Scalars['String']['output']>;
+  digest: Scalars['String']['output'];
+  driver: Scalars['String']['output'];
+  driverVersion: Scalars['String']['output'];
+  environment?: Maybe<Scalars['String']['output']>;
+  /** The driver's Jobs that run as its steps. */
+  jobs: Array<Scalars['String']['output']>;
+  /** The deployment's own. */
+  parameters?: Maybe<Scalars['JSON']['output']>;
+  promotedFrom?: Maybe<PromotionSource>;
+  restoredFrom?: Maybe<RestoreSource>;
+  /** The driver's defaults, the environment's parameters and the deployment's, merged. */
+  values?: Maybe<Scalars['JSON']['output']>;
+};
+
+export type DriverDeployment = {
+  /** Whether a CandorDeployment decides its version and parameters. */
+  ownedByResource: Scalars['Boolean']['output'];
+  /** Whether that revision is proven `RUNNING` now, and so can be promoted. */
+  proven: Scalars['Boolean']['output'];
+  /** The last that its driver made, which the next starts from. */
+  revision: Revision;
+  /** The one that serves. Null while that is not known. */
+  serving?: Maybe<Revision>;
+  status: DeploymentStatus;
+};
+
+export type DriverDeploymentConnection = {
+  nodes: Array<DriverDeployment>;
+  pageInfo: PageInfo;
+  totalCount: Scalars['Int']['output'];
+};
+
+export type DriverFileInput = {
+  base64: Scalars['String']['input'];
+  /** `driver.yaml`, `parameters.schema.json`, or a path under `chart/`. */
+  path: Scalars['String']['input'];
+};
+
+export type DriverInput = {
+  files: Array<DriverFileInput>;
+  origin?: InputMaybe<Scalars['String']['input']>;
+};
+
+/** A namespace of a cluster, with the parameters that every driver gets there. */
+export type Environment = {
+  cluster: Scalars['String']['output'];
+  createdAt: Scalars['DateTime']['output'];
+  /** `cluster/namespace`. */
+  id: Scalars['ID']['output'];
+  name: Scalars['String']['output'];
+  namespace: Scalars['String']['output'];
+  parameters?: Maybe<Scalars['JSON']['output']>;
+  /** Whether a release that fails is rolled back to the last proven one. */
+  rollBackOnFailure: Scalars['Boolean']['output'];
+};
+
+export type EnvironmentEdit = {
+  /** The paths of the parameters that change, and `rollBackOnFailure` if that does. */
+  changes: Array<Scalars['String']['output']>;
+  /** As it is after the edit. */
+  environment: Environment;
+  /** Each deployment whose values would no longer be those of its revision. */
+  redeployments: Array<Redeployment>;
+};
+
+export type EnvironmentEditInput = {
+  /** Its name or id. */
+  environment: Scalars['String']['input'];
+  /** A JSON merge patch. */
+  parameters?: InputMaybe<Scalars['JSON']['input']>;
+  /** Start from no parameters, and not from those that it has. */
+  resetParameters?: InputMaybe<Scalars['Boolean']['input']>;
+  rollBackOnFailure?: InputMaybe<Scalars['Boolean']['input']>;
+  why?: InputMaybe<Scalars['String']['input']>;
+};
+
+export type EnvironmentInput = {
+  cluster: Scalars['String']['input'];
+  name: Scalars['String']['input'];
+  namespace: Scalars['String']['input'];
+  /** A driver takes those that its schema names. The log keeps them, so name Secrets and never hold them. */
+  parameters?: InputMaybe<Scalars['JSON']['input']>;
+  rollBackOnFailure?: InputMaybe<Scalars['Boolean']['input']>;
+};
+
 /** What lies wholly within a scope. */
 export type Erasure = {
   badges: Array<Scalars['String']['output']>;
   clusters: Array<Scalars['String']['output']>;
   deployments: Array<Scalars['ID']['output']>;
+  environments: Array<Scalars['String']['output']>;
   mutes: Array<Scalars['String']['output']>;
   /** Those of the deployments and clusters that an agent still reports. While there are any, nothing is erased. */
   observed: Array<Scalars['String']['output']>;
@@ -693,6 +864,10 @@ export type Manifests = {
 };
 
 export type Mutation = {
+  /** It needs a token with no scopes. Other content under a version that is there already is a `CONFLICT`. */
+  addDriver: Driver;
+  /** Queues the driver's backup Job. The receipt's `taskId` is the backup's id. */
+  backUp: IntentReceipt;
   /** Stops the revision that is under way, or with `task`, that task. What was already applied stays. */
   cancelDeployment: IntentReceipt;
   /** Waits up to `waitSeconds` for a request. */
@@ -702,20 +877,34 @@ export type Mutation = {
   /** Confirms the whole view. It needs a complete snapshot in this epoch, and counts only if the log holds every report. */
   confirmView: ReportReceipt;
   createBadge: CreatedBadge;
+  /** It redeploys nothing. */
+  createEnvironment: Environment;
   createMute: Mute;
   createToken: CreatedToken;
   createWebhook: CreatedWebhook;
   deleteWebhook: Webhook;
+  /** Checks the parameters, renders the driver's chart, and opens a revision with the result. */
+  deployWithDriver: IntentReceipt;
+  /** Saves the edit and redeploys. If any deployment could not be rendered with it, nothing is changed. */
+  editEnvironment: EnvironmentEdit;
   /** Removes it for good, from the log and from every table. The log keeps who erased which scope, and when. */
   eraseScope: Erasure;
+  /** Deploys the artifact, app version and driver version that are proven `RUNNING` now in one environment to another. */
+  promote: IntentReceipt;
   /** Opens a revision. It supersedes the open one and cancels that one's work. */
   recordIntent: IntentReceipt;
+  /** Opens a revision, once for each generation. It refuses a deployment that was deployed by other means. */
+  recordResource: Scalars['Boolean']['output'];
   redeliverWebhook: WebhookDelivery;
   /**
    * Starts an epoch. Calls under another epoch fail with `CONFLICT`: the extension `reason` is `FENCED` when a newer
    * agent has taken over, and `UNKNOWN_EPOCH` when the server has no record of that epoch, as after a restore.
    */
   registerAgent: AgentSession;
+  /** Retires the deployment of a resource that is being deleted. True once its workloads are gone. */
+  releaseResource: Scalars['Boolean']['output'];
+  /** Refused while a driver deploys anything in it. The namespace stays. */
+  removeEnvironment: Environment;
   /** Ends it now. What is still broken is then sent. */
   removeMute: Mute;
   renewLease: EvidenceReceipt;
@@ -728,6 +917,8 @@ export type Mutation = {
   /** Records what the applier undid, so that a change made by hand stays visible. False for a repeat. */
   reportRepair: Scalars['Boolean']['output'];
   requestDiagnostics: Diagnostics;
+  /** Opens a revision with the backup's version, whose steps verify the backup and restore it. */
+  restore: IntentReceipt;
   /** Takes a cluster and its deployments off the lists, and frees its name. Their history stays. */
   retireCluster: ClusterReceipt;
   /** Cancels all its work. The applier deletes what it made, and the deployment leaves the lists once that is gone. */
@@ -740,6 +931,16 @@ export type Mutation = {
   /** Opens a revision with the content of an earlier one: by default, the first of `rollbackTargets`. */
   rollBackDeployment: IntentReceipt;
   setRepairSuspended: IntentReceipt;
+};
+
+
+export type MutationAddDriverArgs = {
+  input: DriverInput;
+};
+
+
+export type MutationBackUpArgs = {
+  input: BackupInput;
 };
 
 
@@ -770,6 +971,11 @@ export type MutationCreateBadgeArgs = {
 };
 
 
+export type MutationCreateEnvironmentArgs = {
+  input: EnvironmentInput;
+};
+
+
 export type MutationCreateMuteArgs = {
   input: MuteInput;
 };
@@ -790,13 +996,33 @@ export type MutationDeleteWebhookArgs = {
 };
 
 
+export type MutationDeployWithDriverArgs = {
+  input: DeployInput;
+};
+
+
+export type MutationEditEnvironmentArgs = {
+  input: EnvironmentEditInput;
+};
+
+
 export type MutationEraseScopeArgs = {
   scope: Scalars['String']['input'];
 };
 
 
+export type MutationPromoteArgs = {
+  input: PromotionInput;
+};
+
+
 export type MutationRecordIntentArgs = {
   input: IntentInput;
+};
+
+
+export type MutationRecordResourceArgs = {
+  input: ResourceInput;
 };
 
 
@@ -807,6 +1033,16 @@ export type MutationRedeliverWebhookArgs = {
 
 export type MutationRegisterAgentArgs = {
   input: AgentInput;
+};
+
+
+export type MutationReleaseResourceArgs = {
+  deploymentId: Scalars['ID']['input'];
+};
+
+
+export type MutationRemoveEnvironmentArgs = {
+  environment: Scalars['String']['input'];
 };
 
 
@@ -852,6 +1088,11 @@ export type MutationReportRepairArgs = {
 
 export type MutationRequestDiagnosticsArgs = {
   deploymentId: Scalars['ID']['input'];
+};
+
+
+export type MutationRestoreArgs = {
+  input: RestoreInput;
 };
 
 
@@ -1032,7 +1273,7 @@ export type PodStatusConnection = {
 };
 
 export type ProgressInput = {
-  /** What a build made. It becomes the revision's image. */
+  /** What a build made, which becomes the revision's image. For a backup: its location. */
   artifact?: InputMaybe<Scalars['String']['input']>;
   /** For operators. Credentials in it are redacted. */
   detail?: InputMaybe<Scalars['String']['input']>;
@@ -1053,9 +1294,36 @@ export type ProjectorStatus = {
   lagMs: Scalars['Float']['output'];
 };
 
+export type PromotionInput = {
+  /** The deployment's name in both environments. */
+  app: Scalars['String']['input'];
+  /** Of the target. */
+  expectedRevision?: InputMaybe<Scalars['Int']['input']>;
+  /** An environment's name or id. */
+  from: Scalars['String']['input'];
+  /** Refuse unless this is the revision that would be promoted. */
+  fromRevision?: InputMaybe<Scalars['Int']['input']>;
+  idempotencyKey?: InputMaybe<Scalars['String']['input']>;
+  onBehalfOf?: InputMaybe<Scalars['String']['input']>;
+  /** A JSON merge patch of the target's own parameters. Those of the source stay behind. */
+  parameters?: InputMaybe<Scalars['JSON']['input']>;
+  /** Refuse unless it has been proven `RUNNING` for this long, with no gap in the evidence. */
+  soakSeconds?: InputMaybe<Scalars['Int']['input']>;
+  to: Scalars['String']['input'];
+  why?: InputMaybe<Scalars['String']['input']>;
+};
+
+export type PromotionSource = {
+  environment: Scalars['String']['output'];
+  revision: Scalars['Int']['output'];
+};
+
 export type Query = {
   /** With `deploymentId`, it answers from the log itself, and so never lags. */
   applyTargets: Array<ApplyTarget>;
+  backup?: Maybe<Backup>;
+  /** Newest first. */
+  backups: BackupConnection;
   /** Oldest first. */
   badges: Array<Badge>;
   /** Newest first. */
@@ -1073,6 +1341,14 @@ export type Query = {
   deploymentStatus?: Maybe<DeploymentStatus>;
   deploymentStatuses: DeploymentStatusConnection;
   diagnostics?: Maybe<Diagnostics>;
+  /** Those that a driver deploys, by name and then by id. */
+  driverDeployments: DriverDeploymentConnection;
+  /** By name, and the version that was added last comes first. */
+  drivers: Array<Driver>;
+  /** What `editEnvironment` would do. */
+  environmentEdit: EnvironmentEdit;
+  /** Those in which the token could hold a deployment, oldest first. */
+  environments: Array<Environment>;
   /** What `eraseScope` would take. */
   erasure: Erasure;
   /** The log, oldest first, without the agents' confirmations. */
@@ -1094,8 +1370,12 @@ export type Query = {
   /** Worst first, without the phases that nothing has. */
   phaseCounts: Array<PhaseCount>;
   podStatuses: PodStatusConnection;
+  /** Renders a revision again, from its driver and its frozen values. The default is the last that its driver made. */
+  renderRevision: Scalars['String']['output'];
   /** How a period went: by default the last 7 days, and at most 366. Give `to` with `after`, so that all pages are of one period. */
   report: ServiceReport;
+  /** It leaves out a deployment that no resource owns. */
+  resourceVerdicts: Array<ResourceVerdict>;
   /** A dry run. Null if retention is off and `keepSeconds` is not given. */
   retention?: Maybe<Retention>;
   revision?: Maybe<Revision>;
@@ -1130,6 +1410,19 @@ export type Query = {
 export type QueryApplyTargetsArgs = {
   cluster: Scalars['String']['input'];
   deploymentId?: InputMaybe<Scalars['ID']['input']>;
+};
+
+
+export type QueryBackupArgs = {
+  deploymentId: Scalars['ID']['input'];
+  id: Scalars['Int']['input'];
+};
+
+
+export type QueryBackupsArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  deploymentId: Scalars['ID']['input'];
+  first?: InputMaybe<Scalars['Int']['input']>;
 };
 
 
@@ -1180,6 +1473,23 @@ export type QueryDeploymentStatusesArgs = {
 
 export type QueryDiagnosticsArgs = {
   id: Scalars['ID']['input'];
+};
+
+
+export type QueryDriverDeploymentsArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  environment?: InputMaybe<Scalars['String']['input']>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+};
+
+
+export type QueryDriversArgs = {
+  name?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+export type QueryEnvironmentEditArgs = {
+  input: EnvironmentEditInput;
 };
 
 
@@ -1240,6 +1550,12 @@ export type QueryPodStatusesArgs = {
 };
 
 
+export type QueryRenderRevisionArgs = {
+  deploymentId: Scalars['ID']['input'];
+  revision?: InputMaybe<Scalars['Int']['input']>;
+};
+
+
 export type QueryReportArgs = {
   after?: InputMaybe<Scalars['String']['input']>;
   by?: InputMaybe<ReportGrouping>;
@@ -1247,6 +1563,11 @@ export type QueryReportArgs = {
   first?: InputMaybe<Scalars['Int']['input']>;
   from?: InputMaybe<Scalars['DateTime']['input']>;
   to?: InputMaybe<Scalars['DateTime']['input']>;
+};
+
+
+export type QueryResourceVerdictsArgs = {
+  ids: Array<Scalars['ID']['input']>;
 };
 
 
@@ -1320,6 +1641,17 @@ export type QueryWorkQueueArgs = {
   first?: InputMaybe<Scalars['Int']['input']>;
 };
 
+export type Redeployment = {
+  appVersion: Scalars['String']['output'];
+  /** The paths of the values that change. */
+  changes: Array<Scalars['String']['output']>;
+  deploymentId: Scalars['ID']['output'];
+  /** Why it cannot be redeployed, or was not. */
+  problem?: Maybe<Scalars['String']['output']>;
+  /** The one that was opened. Null in a preview. */
+  revision?: Maybe<Scalars['Int']['output']>;
+};
+
 export type Rejection =
   | 'STALE_LEASE'
   | 'SUPERSEDED_REVISION';
@@ -1381,12 +1713,57 @@ export type ReportRow = {
   upMs: Scalars['Float']['output'];
 };
 
+/** One generation of a CandorDeployment. */
+export type ResourceInput = {
+  appVersion: Scalars['String']['input'];
+  artifact?: InputMaybe<Scalars['String']['input']>;
+  deploymentId: Scalars['ID']['input'];
+  driver: Scalars['String']['input'];
+  driverVersion: Scalars['String']['input'];
+  generation: Scalars['Int']['input'];
+  parameters?: InputMaybe<Scalars['JSON']['input']>;
+  uid: Scalars['String']['input'];
+};
+
 export type ResourceReadiness = {
   kind: Scalars['String']['output'];
   name: Scalars['String']['output'];
   /** Null when the evidence is stale or does not say. */
   ready?: Maybe<Scalars['Boolean']['output']>;
   reason?: Maybe<Scalars['String']['output']>;
+};
+
+/** What Candor says now of a deployment that a CandorDeployment made. */
+export type ResourceVerdict = {
+  deploymentId: Scalars['ID']['output'];
+  generation: Scalars['Int']['output'];
+  message: Scalars['String']['output'];
+  nextAction?: Maybe<Scalars['String']['output']>;
+  phase: Phase;
+  reason?: Maybe<Scalars['String']['output']>;
+  retired: Scalars['Boolean']['output'];
+  revision: Scalars['Int']['output'];
+  /** Whether the phase speaks of that generation, and not of a change that was made in the cluster. */
+  runsGeneration: Scalars['Boolean']['output'];
+  /** With `generation`: the last that was recorded. */
+  uid: Scalars['String']['output'];
+};
+
+export type RestoreInput = {
+  backup: Scalars['Int']['input'];
+  deploymentId: Scalars['ID']['input'];
+  expectedRevision?: InputMaybe<Scalars['Int']['input']>;
+  /** The deployment that was backed up, if it is another. */
+  from?: InputMaybe<Scalars['ID']['input']>;
+  idempotencyKey?: InputMaybe<Scalars['String']['input']>;
+  onBehalfOf?: InputMaybe<Scalars['String']['input']>;
+  /** A JSON merge patch of the deployment's own parameters. */
+  parameters?: InputMaybe<Scalars['JSON']['input']>;
+  why?: InputMaybe<Scalars['String']['input']>;
+};
+
+export type RestoreSource = {
+  backup: Scalars['Int']['output'];
 };
 
 /** What retention would delete now, within the token's scopes. */
@@ -1407,11 +1784,15 @@ export type Retention = {
 export type Revision = {
   actor: Actor;
   attempts: Array<Attempt>;
+  /** Whether the policy of its environment opened it, after a failure. */
+  automaticRollback: Scalars['Boolean']['output'];
   /** Whether it is tied to a workload in the cluster. */
   bound: Scalars['Boolean']['output'];
   /** For a discovered revision: the template fields that changed. */
   changedFields?: Maybe<Array<Scalars['String']['output']>>;
   deploymentId: Scalars['ID']['output'];
+  /** Set if a driver made it. */
+  driver?: Maybe<DriverContent>;
   endedAt?: Maybe<Scalars['DateTime']['output']>;
   /** Those that were declared or built, and then any others that its workloads run. */
   images?: Maybe<Array<Scalars['String']['output']>>;
@@ -1451,6 +1832,8 @@ export type Role =
   | 'AGENT'
   /** Reads all that an operator reads, and changes nothing. */
   | 'AUDITOR'
+  /** For an agent: deploys and retires its own cluster's CandorDeployments, and no other deployment. */
+  | 'CONTROLLER'
   | 'DEPLOYER'
   /** A viewer that also requests and reads diagnostics. */
   | 'LOGS'

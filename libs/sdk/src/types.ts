@@ -2,6 +2,7 @@ import type { LeaseFragment, TaskOrStepFragment } from './operations.generated.j
 
 export type {
   AuditEventFragment as AuditEvent,
+  BackupFragment as Backup,
   CreatedTokenFragment as CreatedToken,
   DeploymentStatusFragment as DeploymentStatus,
   EvidenceReceiptFragment as EvidenceReceipt,
@@ -16,7 +17,9 @@ export type {
 } from './operations.generated.js';
 export type {
   ActionInput,
+  BackupInput,
   ClaimInput,
+  DeployInput,
   DeploymentFilter,
   DeploymentOrder,
   EventFilter,
@@ -26,7 +29,9 @@ export type {
   Phase,
   PodFilter,
   ProgressInput,
+  PromotionInput,
   Rejection,
+  RestoreInput,
   Role,
   Stage,
   TokenInput,

@@ -67,6 +67,7 @@ function aimedAt({
     (filter) => ({ filter }),
   );
   const [action, agent] = [[{ input: { deploymentId } }], [{ input: { cluster } }]];
+  const environment = deploymentId.replace(/\/[^/]+$/, '');
   return {
     viewer: [],
     server: [],
@@ -78,6 +79,24 @@ function aimedAt({
     mutes: [],
     badges: [],
     retention: [],
+    drivers: [],
+    environments: [],
+    addDriver: [{}],
+    driverDeployments: [{ environment }, { environment: stack }],
+    environmentEdit: [{ input: { environment } }],
+    editEnvironment: [{ input: { environment: stack, rollBackOnFailure: true } }],
+    createEnvironment: [{ input: { name: 'mine', cluster, namespace: 'bank' } }],
+    removeEnvironment: [{ environment }],
+    promote: [{ input: { app: 'ledger', from: environment, to: 'prod/shop' } }],
+    renderRevision: [{ deploymentId }],
+    deployWithDriver: action,
+    backUp: action,
+    backups: [{ deploymentId }],
+    backup: [{ deploymentId, id: 1 }],
+    restore: [...action, { input: { deploymentId: OWN, from: deploymentId } }],
+    resourceVerdicts: [{ ids: [deploymentId] }],
+    recordResource: action,
+    releaseResource: [{ deploymentId }],
     tasks: [{ deploymentId }],
     task: [{ deploymentId, id: 1 }],
     erasure: [{ scope: deploymentId }],
@@ -188,6 +207,7 @@ async function addForeignData(prod: TestReporter): Promise<Target> {
   const { webhook } = await must('createWebhook', {
     input: { name: 'foreign', url: server.url, scopes: [cluster] },
   });
+  await must('createEnvironment', { input: { name: stack, cluster, namespace: 'bank' } });
   const mute = await must('createMute', { input: { scope: cluster, seconds: 3600, why: 'foreign' } });
   await untilProjected();
   const { badge } = await must('createBadge', { input: { deploymentId, label: 'foreign' } });

@@ -1,8 +1,6 @@
+import { ARTIFACT_PLACEHOLDER } from '#domain/revisions/images';
 import { ApplyRefusal } from './errors.js';
 import { isRecord, type KubeObject } from './objects.js';
-
-/** Written as a container's image, it marks where the build's artifact goes. */
-export const ARTIFACT_PLACEHOLDER = 'candor-artifact';
 
 interface Container {
   image: string;

@@ -64,6 +64,19 @@ export class ObjectApi {
     );
   }
 
+  /** The one write outside a namespace. It never changes one that is there. */
+  async ensureNamespace(name: string): Promise<void> {
+    const create = (): Promise<unknown> =>
+      this.send('/api/v1/namespaces', {
+        method: 'POST',
+        query: { fieldManager: FIELD_MANAGER },
+        body: { metadata: { name } },
+      });
+    await this.send(`/api/v1/namespaces/${name}`, {})
+      .catch((error: Error) => (hasStatus(error, 404) ? create() : Promise.reject(error)))
+      .catch((error: unknown) => hasStatus(error, 409) || explain(error, `Namespace/${name}`));
+  }
+
   private async patch(
     namespace: string,
     object: KubeObject,

@@ -32,3 +32,11 @@ export function readApplierSettings(env: Env): ApplierSettings {
 function checkNamespace(setting: string, namespace: string): void {
   if (!isSlug(namespace)) throw badInput(setting, `${JSON.stringify(namespace)} is not a namespace's name`);
 }
+
+/** Null for all. Never wider than what the agent observes, since nothing could prove a release elsewhere. */
+export function applierNamespaces(
+  { namespaces }: ApplierSettings,
+  observed: string[] | null,
+): string[] | null {
+  return namespaces?.filter((name) => observed?.includes(name) ?? true) ?? observed;
+}

@@ -36,19 +36,20 @@ export async function patiently<T>(
   }
 }
 
-export async function contentOf(
-  place: Workplace,
-  { deploymentId, revision }: Lease,
-): Promise<RevisionContent> {
-  if (!place.covers(deploymentId)) {
-    const { namespace } = splitDeploymentId(deploymentId);
-    throw new ApplyRefusal(
-      'PLATFORM',
-      `This cluster's applier is not set up for the namespace ${namespace}.`,
-    );
-  }
+export function requireCovered(place: Workplace, { deploymentId }: Lease): void {
+  if (place.covers(deploymentId)) return;
+  const { namespace } = splitDeploymentId(deploymentId);
+  throw new ApplyRefusal('PLATFORM', `This cluster's applier is not set up for the namespace ${namespace}.`);
+}
+
+/** Also makes its namespace, where that is allowed, as not even a dry run works without one. */
+export async function contentOf(place: Workplace, lease: Lease): Promise<RevisionContent> {
+  const { deploymentId, revision } = lease;
+  requireCovered(place, lease);
   const content = await place.server.content(deploymentId, revision);
   if (!content) throw new ApplyRefusal('USER', 'The revision has no manifests, or they are no longer kept.');
+  if (place.settings.createNamespaces)
+    await place.api.ensureNamespace(splitDeploymentId(deploymentId).namespace);
   return content;
 }
 

@@ -4,13 +4,13 @@ import { HeldInventory } from './held-inventory.js';
 import { ObjectApi } from './object-api.js';
 import { KeyedLock } from './scheduling.js';
 import { ApplierServer } from './server.js';
-import type { ApplierSettings } from './settings.js';
+import { applierNamespaces, type ApplierSettings } from './settings.js';
 
 /** What applying and repairing share. */
 export class Workplace {
   readonly api: ObjectApi;
   readonly server: ApplierServer;
-  /** Null for all. Never wider than what the agent observes, since nothing could prove a release elsewhere. */
+  /** Null for all. */
   readonly namespaces: string[] | null;
   private readonly lock = new KeyedLock();
 
@@ -20,8 +20,7 @@ export class Workplace {
   ) {
     this.api = new ObjectApi(context);
     this.server = new ApplierServer(context);
-    const observed = context.namespaces;
-    this.namespaces = settings.namespaces?.filter((name) => observed?.includes(name) ?? true) ?? observed;
+    this.namespaces = applierNamespaces(settings, context.namespaces);
   }
 
   covers(deploymentId: string): boolean {

@@ -61,5 +61,6 @@ function describe(plan: Plan): Erasure {
     webhooks: names(plan.webhooks),
     badges: names(plan.badges),
     mutes: names(plan.mutes),
+    environments: names(plan.environments),
   };
 }

@@ -14,12 +14,20 @@ import type { QueryRevisionArgs, QueryRevisionsArgs } from '../graphql/schema.ge
 
 const SAMPLED_REVISIONS = 1000;
 
-export type ShownRevision = Revision & { steps: Step[] };
+export type ShownRevision = Omit<Revision, 'automaticRollback'> & {
+  steps: Step[];
+  automaticRollback: boolean;
+};
 
 export function showRevision(revision: Revision): ShownRevision {
   return {
     ...revision,
     steps: revision.steps ?? [],
+    driver: revision.driver && {
+      ...revision.driver,
+      artifact: revision.artifact ?? revision.driver.artifact,
+    },
+    automaticRollback: revision.automaticRollback ?? false,
     images: [...revision.images, ...(revision.otherImages ?? [])],
   };
 }

@@ -6,7 +6,7 @@ import { splitDeploymentId } from '#domain/identifiers';
 import { SECOND_MS } from '#domain/time';
 import type { IntentInput } from '../graphql/schema.generated.js';
 import { sha256 } from '../work/lease-token.js';
-import { checkManifests } from './check-manifests.js';
+import { checkManifests } from '#kubernetes/input/check-manifests';
 import {
   checkName,
   MAX_REFERENCE_CHARACTERS,
@@ -97,7 +97,7 @@ function parseImages(images: readonly string[]): string[] {
   return [...new Set(images.map((image) => checkImage('images', image)))];
 }
 
-function checkImage(field: string, image: string): string {
+export function checkImage(field: string, image: string): string {
   if (!/\s/.test(checkName(field, image, MAX_REFERENCE_CHARACTERS))) return image;
   throw badInput(field, `${JSON.stringify(image.slice(0, 120))} is not an image reference: it holds a space`);
 }

@@ -1,6 +1,7 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { ManifestRepository } from '#database/operational/manifest.repository';
 import { decideIntent, decideTask, taskIdOf, type Decided } from '#domain/deployment/decide/intent';
+import { manifestsInUse } from '#domain/deployment/queries';
 import type { DeploymentState } from '#domain/deployment/state';
 import { Engine } from '#engine/engine';
 import type { Caller } from '../access/caller.js';
@@ -72,8 +73,4 @@ export class RecordIntentHandler implements ICommandHandler<RecordIntent> {
     );
     return { ...receipt, taskId };
   }
-}
-
-function manifestsInUse({ applied, desiredRevision, revisions }: DeploymentState): string[] {
-  return [applied ?? 0, desiredRevision].flatMap((number) => revisions.get(number)?.manifestsHash ?? []);
 }

@@ -8,7 +8,8 @@ import {
   decideRollback,
   decideTaskCancel,
 } from '#domain/deployment/decide/actions';
-import { conflict, type Decided } from '#domain/deployment/decide/intent';
+import { conflict, requireUnowned } from '#domain/deployment/decide/guards';
+import type { Decided } from '#domain/deployment/decide/intent';
 import type { DeploymentState } from '#domain/deployment/state';
 import { Engine } from '#engine/engine';
 import type { OldRevision } from '#engine/write/recall';
@@ -49,7 +50,7 @@ export class TakeActionHandler implements ICommandHandler<TakeAction> {
   async execute({ caller, input, deed }: TakeAction): Promise<IntentReceipt> {
     const { deploymentId } = input;
     const origin = { actor: caller.actor('USER', input.onBehalfOf), correlationId: caller.correlationId };
-    const decide = await this.decisionFor(input, deed);
+    const decide = await this.decisionFor(caller, input, deed);
     const wanted = deed.type === 'rollBack' ? { revision: deed.toRevision } : undefined;
     if (wanted) await this.requireManifests(deploymentId, decide, wanted);
     return receiptOf(
@@ -59,7 +60,7 @@ export class TakeActionHandler implements ICommandHandler<TakeAction> {
     );
   }
 
-  private async decisionFor(input: ActionInput, deed: Deed): Promise<Decide> {
+  private async decisionFor(caller: Caller, input: ActionInput, deed: Deed): Promise<Decide> {
     const action = {
       why: cleanProse(input.why),
       expectedRevision: optionalRevision('expectedRevision', input.expectedRevision, 0),
@@ -77,6 +78,8 @@ export class TakeActionHandler implements ICommandHandler<TakeAction> {
         case 'rollBack':
           return decideRollback(state, { ...action, toRevision: deed.toRevision, deadlines }, alive);
         case 'retire':
+          // An operator still can, for a resource that went while no agent ran.
+          if (!caller.hasRole('OPERATOR')) requireUnowned(state, 'Delete that instead');
           return decideRetirement(state, action);
         case 'suspendRepair':
           return decideRepairSuspension(state, action, deed.suspended);

@@ -4,21 +4,21 @@ type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
 /** Internal type. DO NOT USE DIRECTLY. */
 export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
 import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
-export type ErasureFragment = { scope: string, deployments: Array<string>, clusters: Array<string>, observed: Array<string>, tokens: Array<string>, webhooks: Array<string>, badges: Array<string>, mutes: Array<string> };
+export type ErasureFragment = { scope: string, deployments: Array<string>, clusters: Array<string>, observed: Array<string>, tokens: Array<string>, webhooks: Array<string>, badges: Array<string>, mutes: Array<string>, environments: Array<string> };
 
 export type PreviewErasureQueryVariables = Exact<{
   scope: string;
 }>;
 
 
-export type PreviewErasureQuery = { erasure: { scope: string, deployments: Array<string>, clusters: Array<string>, observed: Array<string>, tokens: Array<string>, webhooks: Array<string>, badges: Array<string>, mutes: Array<string> } };
+export type PreviewErasureQuery = { erasure: { scope: string, deployments: Array<string>, clusters: Array<string>, observed: Array<string>, tokens: Array<string>, webhooks: Array<string>, badges: Array<string>, mutes: Array<string>, environments: Array<string> } };
 
 export type EraseScopeMutationVariables = Exact<{
   scope: string;
 }>;
 
 
-export type EraseScopeMutation = { erasure: { scope: string, deployments: Array<string>, clusters: Array<string>, observed: Array<string>, tokens: Array<string>, webhooks: Array<string>, badges: Array<string>, mutes: Array<string> } };
+export type EraseScopeMutation = { erasure: { scope: string, deployments: Array<string>, clusters: Array<string>, observed: Array<string>, tokens: Array<string>, webhooks: Array<string>, badges: Array<string>, mutes: Array<string>, environments: Array<string> } };
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -48,6 +48,7 @@ export const ErasureFragmentDoc = new TypedDocumentString(`
   webhooks
   badges
   mutes
+  environments
 }
     `, {"fragmentName":"Erasure"}) as unknown as TypedDocumentString<ErasureFragment, unknown>;
 export const PreviewErasureDocument = new TypedDocumentString(`
@@ -65,6 +66,7 @@ export const PreviewErasureDocument = new TypedDocumentString(`
   webhooks
   badges
   mutes
+  environments
 }`) as unknown as TypedDocumentString<PreviewErasureQuery, PreviewErasureQueryVariables>;
 export const EraseScopeDocument = new TypedDocumentString(`
     mutation EraseScope($scope: String!) {
@@ -81,4 +83,5 @@ export const EraseScopeDocument = new TypedDocumentString(`
   webhooks
   badges
   mutes
+  environments
 }`) as unknown as TypedDocumentString<EraseScopeMutation, EraseScopeMutationVariables>;

@@ -14,7 +14,8 @@ export function register(program: Command): void {
   const adding = cluster
     .command('add')
     .description("Make a token for a cluster's agent, and print the command that uses it.")
-    .argument('<name>', 'lower-case letters, digits and hyphens');
+    .argument('<name>', 'lower-case letters, digits and hyphens')
+    .option('--controller', "also let it deploy the cluster's CandorDeployments");
   addExamples(withServerOptions(adding).action(add), [['Connect a cluster', 'candor cluster add prod']]);
   withServerOptions(
     cluster.command('list').description('List clusters, and how fresh their evidence is.'),
@@ -27,13 +28,17 @@ export function register(program: Command): void {
   withServerOptions(retiring).action(retire);
 }
 
-async function add(name: string, options: ServerOptions): Promise<void> {
+async function add(name: string, options: ServerOptions & { controller?: boolean }): Promise<void> {
   parseClusterName(name, 'NAME');
   const client = connect(options);
   const { createToken: created } = await client.request(CreateTokenDocument, {
-    input: { name: `agent-${name}`, roles: ['AGENT'], scopes: [name] },
+    input: {
+      name: `agent-${name}`,
+      roles: options.controller ? ['AGENT', 'CONTROLLER'] : ['AGENT'],
+      scopes: [name],
+    },
   });
-  const command = `CANDOR_URL=${shellWord(client.url)} CANDOR_TOKEN=${shellWord(created.token)} candor agent --cluster ${name}`;
+  const command = `CANDOR_URL=${shellWord(client.url)} CANDOR_TOKEN=${shellWord(created.token)} candor agent --cluster ${name}${options.controller ? ' --apply --controller' : ''}`;
   if (options.json) return printJson({ ...created, cluster: name, command });
   print(`Made a token for the agent of ${name}. It cannot be shown again.`);
   print(`Run this where the cluster's kubeconfig is. The cluster is listed once its agent reports.\n`);

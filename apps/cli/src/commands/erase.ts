@@ -7,7 +7,7 @@ import { textArgument } from '../shell/arguments.js';
 import { connect, type ServerOptions, withServerOptions } from '../shell/connect.js';
 import { addExamples } from '../shell/help.js';
 
-const KINDS = ['clusters', 'deployments', 'tokens', 'webhooks', 'badges', 'mutes'] as const;
+const KINDS = ['clusters', 'deployments', 'tokens', 'webhooks', 'badges', 'mutes', 'environments'] as const;
 
 export function register(program: Command): void {
   const command = program

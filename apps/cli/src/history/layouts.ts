@@ -74,7 +74,7 @@ export const REVISIONS: Layout<Revision> = {
     },
     OUTCOME: ({ outcome }) => outcome ?? 'under way',
     BY: (revision) => revision.manager ?? who(revision),
-    CONTENT: ({ source, images }) => source ?? images?.join(' '),
+    CONTENT: contentOf,
     STAGES: stageTimes,
   },
   csv: {
@@ -84,6 +84,13 @@ export const REVISIONS: Layout<Revision> = {
     stages: stageTimes,
   },
 };
+
+export function contentOf({ driver, source, images }: Revision): string | undefined {
+  if (!driver) return source ?? images?.join(' ');
+  const { promotedFrom, restoredFrom } = driver;
+  const from = restoredFrom ? `backup ${restoredFrom.backup}` : (promotedFrom?.environment ?? source);
+  return `${driver.driver}@${driver.driverVersion}, version ${driver.appVersion}${from ? ` from ${from}` : ''}`;
+}
 
 /** `queue 2s, build 1m4s`. */
 function stageTimes({ stages }: Revision): string {

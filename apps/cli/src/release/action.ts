@@ -29,6 +29,13 @@ export function withAuthorOptions(command: Command): Command {
     .option('--on-behalf-of <name>', 'the person that this token acts for', textArgument);
 }
 
+export const withKeyOption = (command: Command): Command =>
+  command.option(
+    '--idempotency-key <key>',
+    'repeating the command with this key records nothing new',
+    textArgument,
+  );
+
 /** Completes a command that acts on one deployment, and records who did it and why. */
 export function defineAction(command: Command, action: Action): void {
   command

@@ -9,7 +9,7 @@ import { readInput } from '../input/read-input.js';
 /** Joins files, folders and standard input into one YAML stream. */
 export async function readManifests(paths: string[], namespace: string): Promise<string> {
   // The server checks them too, but cannot say in which file a fault is, and should never be sent a Secret.
-  const { checkManifests } = await import('#api/intents/check-manifests');
+  const { checkManifests } = await import('#kubernetes/input/check-manifests');
   const parse = (bytes: Uint8Array): string => {
     const { yaml, hasObjects } = asYaml(decodeManifests(bytes));
     if (hasObjects) checkManifests(yaml, namespace);

@@ -1,3 +1,4 @@
+import type { RequestOptions } from '#sdk/base-client';
 import { InvalidArgumentError } from 'commander';
 import { EXIT } from '#config/exit-codes';
 import { usageError } from '#domain/errors';
@@ -6,7 +7,7 @@ import type { CandorClient } from '#sdk/client';
 import { isTransient } from '#sdk/errors';
 import type { IntentReceipt, Task } from '#sdk/types';
 import { pause } from '#timing/pause';
-import { note, oneLine, print, printJson } from '../output/print.js';
+import { note, oneLine, outliveClosedOutput, print, printJson } from '../output/print.js';
 import { inWords } from '../status/status-view.js';
 import { DEFAULT_TIMEOUT_MS } from '../wait/run-wait.js';
 import { announce, type ReceiptOptions } from './receipt.js';
@@ -37,32 +38,42 @@ export async function announceTask(
   name: string,
   options: ReceiptOptions,
 ): Promise<void> {
-  const { deploymentId, taskId } = receipt;
+  const { deploymentId } = receipt;
   const sentence = `Queued the task ${name} for ${deploymentId}.`;
   if (!options.wait) return announce(client, receipt, sentence, options);
-  if (taskId === null) throw usageError('the task of that idempotency key is too old to wait for');
-  note(oneLine(`${sentence} Its id is ${taskId}.`));
-
-  const task = await awaitTask(client, deploymentId, taskId, options.timeout ?? DEFAULT_TIMEOUT_MS);
-  process.exitCode = EXIT_CODES[task?.state ?? 'QUEUED'];
+  const id = requireTaskId(receipt);
+  note(oneLine(`${sentence} Its id is ${id}.`));
+  const task = await awaitEnd((request) => client.task(deploymentId, id, request), options);
   if (options.json) return printJson({ ...receipt, task });
   if (task?.result) print(printable(task.result));
+  note(oneLine(`The task ${describeEnd(task)}`));
+}
+
+export function requireTaskId({ taskId }: IntentReceipt): number {
+  if (taskId === null) throw usageError('the task of that idempotency key is too old to wait for');
+  return taskId;
+}
+
+type Ending = Pick<Task, 'state' | 'endedAt' | 'detail'>;
+
+export function describeEnd(task: Ending | null): string {
   const outcome = task?.endedAt
     ? `has ended as ${inWords(task.state)}`
     : 'has not ended in time, and goes on';
-  note(oneLine(`The task ${outcome}${task?.detail ? `: ${task.detail}` : '.'}`));
+  return `${outcome}${task?.detail ? `: ${task.detail}` : '.'}`;
 }
 
-async function awaitTask(
-  client: CandorClient,
-  deploymentId: string,
-  id: number,
-  timeoutMs: number,
-): Promise<Task | null> {
-  for (const giveUpAt = performance.now() + timeoutMs; ; await pause(POLL_MS)) {
+/** Gives the task as it was last read, and sets the exit code by it. */
+export async function awaitEnd<T extends Ending>(
+  read: (options: RequestOptions) => Promise<T | null>,
+  { timeout = DEFAULT_TIMEOUT_MS }: ReceiptOptions,
+): Promise<T | null> {
+  outliveClosedOutput();
+  for (const giveUpAt = performance.now() + timeout; ; await pause(POLL_MS)) {
     const last = performance.now() >= giveUpAt;
     try {
-      const task = await client.task(deploymentId, id, { timeoutMs: REQUEST_TIMEOUT_MS });
+      const task = await read({ timeoutMs: REQUEST_TIMEOUT_MS });
+      process.exitCode = EXIT_CODES[task?.state ?? 'QUEUED'];
       if (last || task?.endedAt) return task;
     } catch (error) {
       if (last || !isTransient(error)) throw error;

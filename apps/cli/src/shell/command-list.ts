@@ -49,6 +49,17 @@ export const COMMANDS: CommandEntry[] = [
     ['tasks', 'List one-off tasks and their results', () => import('../commands/tasks.js')],
     ['work', 'Run a build or task under a lease', () => import('../commands/work.js')],
   ]),
+  ...group('Deploy with drivers:', [
+    ['driver', 'Check, render, add and list drivers', () => import('../commands/driver.js')],
+    ['env', 'Manage environments, and see what is proven in each', () => import('../commands/env.js')],
+    [
+      'promote',
+      'Deploy what is proven in one environment to another',
+      () => import('../commands/promote.js'),
+    ],
+    ['backup', 'Back a deployment up, or list its backups', () => import('../commands/backup.js')],
+    ['restore', 'Restore a backup', () => import('../commands/restore.js')],
+  ]),
   ...group('Run:', [
     ['start', 'Try Candor on your current cluster, or on a recording', () => import('../commands/start.js')],
     ['serve', 'Run the API, projector and console in one process', () => import('../commands/serve.js')],

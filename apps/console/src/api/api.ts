@@ -74,6 +74,12 @@ const FIELD_WORDS: Partial<Record<string, string>> = {
   why: 'The reason',
   scope: 'The scope',
   seconds: 'The duration',
+  appVersion: 'The app version',
+  artifact: 'The image',
+  name: 'The name',
+  cluster: 'The cluster',
+  namespace: 'The namespace',
+  parameters: 'The parameters',
 };
 
 /** The server begins a refusal with the name of the API's field, which nobody sees here. */
@@ -82,6 +88,10 @@ function inWords(message: string, field: unknown): string {
   if (field === 'expectedRevision')
     return 'Another revision has opened since you chose this, so nothing was done. Close this and look again.';
   const problem = message.slice(field.length + 2);
+  if (field.startsWith('parameters.')) return `The parameter ${field.replace('parameters.', '')} ${problem}.`;
+  if (field === 'chart') return `The driver’s chart: ${problem}.`;
+  // An id begins these, and must keep its case.
+  if (/^[\w-]+[/@]/.test(problem)) return `${problem}.`;
   const lacksSubject = /^(is|must|may) /.test(problem);
   return lacksSubject
     ? `${FIELD_WORDS[field] ?? 'That value'} ${problem}.`

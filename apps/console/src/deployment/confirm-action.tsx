@@ -1,7 +1,7 @@
-import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import type { Api } from '../api/api.js';
-import { useAction } from '../api/use-action.js';
 import { Command } from '../ui/command.js';
+import { Confirm, WhyField } from '../ui/confirm.js';
 import { Notice } from '../ui/notice.js';
 import {
   CancelDocument,
@@ -11,7 +11,6 @@ import {
   type RevisionEntryFragment,
   type TargetFragment,
 } from './deployment.generated.js';
-import './confirm-action.css';
 
 export interface Proposal {
   kind: 'retry' | 'cancel' | 'rollBack' | 'suspendRepair' | 'resumeRepair';
@@ -37,12 +36,9 @@ export function ConfirmAction({ proposal, onClose }: { proposal: Proposal; onClo
   const { kind, id, desired, retrySafe, targets } = proposal;
   const revision = desired.number;
   const { verb, effect } = WORDING[kind];
-  const dialog = useRef<HTMLDialogElement>(null);
   const [why, setWhy] = useState('');
   const [toRevision, setToRevision] = useState(targets[0]?.revision.number);
-  const action = useAction();
   const target = targets.find((each) => each.revision.number === toRevision);
-  useEffect(() => dialog.current?.showModal(), []);
 
   const confirm = async (api: Api): Promise<void> => {
     const input = { deploymentId: id, expectedRevision: revision, why: why.trim() || undefined };
@@ -50,48 +46,34 @@ export function ConfirmAction({ proposal, onClose }: { proposal: Proposal; onClo
     else if (kind === 'cancel') await api.mutate(CancelDocument, { input });
     else if (kind === 'rollBack') await api.mutate(RollBackDocument, { input, toRevision });
     else await api.mutate(SetRepairDocument, { input, suspended: kind === 'suspendRepair' });
-    dialog.current?.close();
   };
 
   return (
-    <dialog ref={dialog} className="confirm" aria-labelledby="confirm-title" onClose={onClose}>
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
-          action.run(confirm);
-        }}
-      >
-        <h2 id="confirm-title">{`${verb} revision ${revision} of ${id}?`}</h2>
-        <p className="muted">{effect}</p>
-        {kind === 'retry' && retrySafe === false && (
-          <Notice tone="warn">Candor does not advise a retry until the cause is dealt with.</Notice>
-        )}
-        {kind === 'rollBack' && <TargetField targets={targets} value={toRevision} onChange={setToRevision} />}
-        {kind === 'retry' && desired.work.length === 0 && (
-          <Notice tone="idle">
-            This revision has no work, so nothing is restarted. Candor only waits for proof again.
-          </Notice>
-        )}
-        {kind === 'rollBack' && target?.by === 'USER' && (
-          <Notice tone="warn">
-            Candor did not apply revision {toRevision}, so this changes nothing in the cluster. Roll back
-            there with your own tool, and Candor will wait for proof of it.
-          </Notice>
-        )}
-        {kind === 'rollBack' && target?.command && <Command>{target.command}</Command>}
-        <label className="field">
-          Why (optional, kept in the audit trail)
-          <input value={why} onChange={(event) => setWhy(event.target.value)} />
-        </label>
-        {action.error && <Notice tone="bad">{action.error.message}</Notice>}
-        <footer className="inline">
-          <button type="button" className="button" onClick={() => dialog.current?.close()}>
-            Leave as is
-          </button>
-          <button className="button primary" disabled={action.busy}>{`${verb} revision ${revision}`}</button>
-        </footer>
-      </form>
-    </dialog>
+    <Confirm
+      title={`${verb} revision ${revision} of ${id}?`}
+      verb={`${verb} revision ${revision}`}
+      onConfirm={confirm}
+      onClose={onClose}
+    >
+      <p className="muted">{effect}</p>
+      {kind === 'retry' && retrySafe === false && (
+        <Notice tone="warn">Candor does not advise a retry until the cause is dealt with.</Notice>
+      )}
+      {kind === 'rollBack' && <TargetField targets={targets} value={toRevision} onChange={setToRevision} />}
+      {kind === 'retry' && desired.work.length === 0 && (
+        <Notice tone="idle">
+          This revision has no work, so nothing is restarted. Candor only waits for proof again.
+        </Notice>
+      )}
+      {kind === 'rollBack' && target?.by === 'USER' && (
+        <Notice tone="warn">
+          Candor did not apply revision {toRevision}, so this changes nothing in the cluster. Roll back there
+          with your own tool, and Candor will wait for proof of it.
+        </Notice>
+      )}
+      {kind === 'rollBack' && target?.command && <Command>{target.command}</Command>}
+      <WhyField value={why} onChange={setWhy} />
+    </Confirm>
   );
 }
 

@@ -5,6 +5,7 @@ import { Changes } from '../changes/changes.js';
 import { DebugView } from '../debug/debug-view.js';
 import { DiagnosticsCard } from '../diagnostics/diagnostics-card.js';
 import { LastLog } from '../diagnostics/last-log.js';
+import { Backups } from '../environments/backups.js';
 import { IncidentNotice } from '../incidents/incident-notice.js';
 import { useChanges, useLiveQuery, useNow } from '../live/use-live.js';
 import { useSession } from '../session/session.js';
@@ -111,6 +112,7 @@ function StatusView({
         <div className="column">
           <Serving status={status} revisions={revisions} />
           <Revisions id={status.id} />
+          {revisions.some(({ driver }) => driver) && <Backups id={status.id} />}
           <Tasks id={status.id} />
         </div>
       </div>

@@ -47,7 +47,7 @@ export function Revisions({ id }: { id: string }): ReactNode {
 }
 
 function RevisionRow({ revision }: { revision: RevisionEntryFragment }): ReactNode {
-  const { number, outcome, openedAt, endedAt, source, images } = revision;
+  const { number, outcome, openedAt, endedAt, source, images, driver } = revision;
   const tookMs = endedAt === null ? 0 : Date.parse(endedAt) - Date.parse(openedAt);
   return (
     <li>
@@ -58,6 +58,11 @@ function RevisionRow({ revision }: { revision: RevisionEntryFragment }): ReactNo
           {tookMs > 0 && <span className="muted"> after {formatDuration(tookMs)}</span>}
         </p>
         <p className="muted">{describeOrigin(revision)}</p>
+        {driver && (
+          <p className="muted">
+            Version {driver.appVersion}, with the driver {driver.driver}@{driver.driverVersion}
+          </p>
+        )}
         {[source, ...(images ?? [])].map((text, index) => text && <code key={index}>{text}</code>)}
       </div>
       <span className="muted">
@@ -67,11 +72,17 @@ function RevisionRow({ revision }: { revision: RevisionEntryFragment }): ReactNo
   );
 }
 
-function describeOrigin({ origin, actor, bound, rollbackOf, repairOf }: RevisionEntryFragment): string {
+function describeOrigin(revision: RevisionEntryFragment): string {
+  const { origin, actor, bound, rollbackOf, repairOf, driver } = revision;
   const who = actor.onBehalfOf ? `${actor.name} for ${actor.onBehalfOf}` : actor.name;
   if (repairOf) return `Candor repaired drift, back to r${repairOf}`;
   if (origin === 'DISCOVERED')
     return `Found in the cluster${rollbackOf ? `, a rollback to r${rollbackOf}` : ''}`;
+  if (revision.automaticRollback) return `Candor rolled back to r${rollbackOf}, as the release before failed`;
+  if (!rollbackOf && driver?.restoredFrom)
+    return `Restored from backup #${driver.restoredFrom.backup} by ${who}`;
+  if (!rollbackOf && driver?.promotedFrom)
+    return `Promoted from ${driver.promotedFrom.environment} by ${who}`;
   if (!rollbackOf) return `Declared by ${who}`;
   return bound
     ? `Rolled back to r${rollbackOf} by ${who}`

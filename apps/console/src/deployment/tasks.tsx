@@ -9,7 +9,7 @@ import { Ago } from '../ui/time.js';
 import { TasksDocument, type TaskState } from './deployment.generated.js';
 
 const PAGE_TASKS = 5;
-const STATES: Record<TaskState, Appearance> = {
+export const TASK_STATES: Record<TaskState, Appearance> = {
   QUEUED: { label: 'Queued', tone: 'busy' },
   STARTED: { label: 'Started', tone: 'busy' },
   SUCCEEDED: { label: 'Succeeded', tone: 'good' },
@@ -32,7 +32,7 @@ export function Tasks({ id }: { id: string }): ReactNode {
                   <strong>#{task.id}</strong>
                   <div>
                     <p>
-                      <Badge {...STATES[task.state]} /> {task.name}
+                      <Badge {...TASK_STATES[task.state]} /> {task.name}
                     </p>
                     {task.result && <pre className="verbatim">{task.result}</pre>}
                   </div>

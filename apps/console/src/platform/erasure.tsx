@@ -5,7 +5,7 @@ import { Notice } from '../ui/notice.js';
 import { Card, Fact } from '../ui/page.js';
 import { EraseScopeDocument, PreviewErasureDocument, type ErasureFragment } from './erasure.generated.js';
 
-const KINDS = ['clusters', 'deployments', 'tokens', 'webhooks', 'badges', 'mutes'] as const;
+const KINDS = ['clusters', 'deployments', 'tokens', 'webhooks', 'badges', 'mutes', 'environments'] as const;
 
 export function Erasure(): ReactNode {
   const action = useAction();

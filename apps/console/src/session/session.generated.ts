@@ -9,6 +9,8 @@ export type Role =
   | 'AGENT'
   /** Reads all that an operator reads, and changes nothing. */
   | 'AUDITOR'
+  /** For an agent: deploys and retires its own cluster's CandorDeployments, and no other deployment. */
+  | 'CONTROLLER'
   | 'DEPLOYER'
   /** A viewer that also requests and reads diagnostics. */
   | 'LOGS'

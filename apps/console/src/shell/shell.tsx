@@ -2,10 +2,13 @@ import { Compass } from 'lucide-react';
 import { useEffect, useRef, type ReactNode } from 'react';
 import { Link, Route, Switch, useLocation } from 'wouter';
 import { DeploymentPage } from '../deployment/deployment-page.js';
+import { EnvironmentsPage } from '../environments/environments-page.js';
+import { HasEnvironmentsDocument } from '../environments/environments.generated.js';
 import { FleetPage } from '../fleet/fleet-page.js';
 import { IncidentPage } from '../incidents/incident-page.js';
 import { IncidentsPage } from '../incidents/incidents-page.js';
 import { useStore } from '../live/store.js';
+import { useLiveQuery } from '../live/use-live.js';
 import { OverviewPage } from '../overview/overview-page.js';
 import { PlatformPage } from '../platform/platform-page.js';
 import { ReportPage } from '../report/report-page.js';
@@ -26,6 +29,9 @@ export function Shell(): ReactNode {
   const shownPath = useRef(path);
   const main = useRef<HTMLElement>(null);
   const trouble = useTrouble(usePulse());
+  // Teams that only observe have none, and see nothing of deploying.
+  const hasEnvironments = !!useLiveQuery(HasEnvironmentsDocument, {}, { onChanges: false }).data?.environments
+    .length;
   const { problem } = useStore(credential);
   const section = path.startsWith('/deployments/') ? '/' : `/${path.split('/')[1] ?? ''}`;
   const tab = (href: string, label: string): ReactNode => (
@@ -54,6 +60,7 @@ export function Shell(): ReactNode {
           </Link>
           <nav className="tabs" aria-label="Main">
             {tab('/', 'Deployments')}
+            {hasEnvironments && tab('/environments', 'Environments')}
             {tab('/incidents', 'Incidents')}
             {tab('/report', 'Report')}
             {tab('/fleet', 'Fleet')}
@@ -86,6 +93,7 @@ function Routes(): ReactNode {
           return <DeploymentPage key={id} id={id} debug={view === 'debug'} />;
         }}
       </Route>
+      <Route path="/environments" component={EnvironmentsPage} />
       <Route path="/incidents" component={IncidentsPage} />
       <Route path="/incidents/:id">{({ id }) => <IncidentPage key={id} id={id} />}</Route>
       <Route path="/report" component={ReportPage} />

@@ -38,13 +38,15 @@ export function decideGrant(request: GrantRequest, bounds: GrantBounds, now: Ins
     const message = `scopes: a new token must stay within this token's scopes (${bounds.scopes.join(', ')})`;
     throw new CandorError('FORBIDDEN', message, { field: 'scopes' });
   }
-  if (roles.includes('AGENT') && !isOneCluster(scopes)) {
+  if (roles.some(isAgentRole) && !isOneCluster(scopes)) {
     throw badInput('scopes', 'an agent token needs exactly one scope, the name of its cluster');
   }
   if (roles.includes('METRICS') && scopes.length > 0)
     throw badInput('scopes', 'a metrics token can have none, as metrics count every deployment');
   return { name: nameOf(request, scopes), roles, scopes, expiresAt: expiryOf(request, bounds, now) };
 }
+
+export const isAgentRole = (role: Role): boolean => role === 'AGENT' || role === 'CONTROLLER';
 
 export function isOneCluster(scopes: Scopes): boolean {
   return scopes.length === 1 && scopes.every(isSlug);

@@ -3,7 +3,7 @@ import { isDeploymentName, isSlug } from '../identifiers.js';
 
 /** Those of 0.1.0. No upgrade may give their holders another role, or an identity provider's groups one. */
 export const FIRST_ROLES = ['VIEWER', 'DEPLOYER', 'OPERATOR', 'WORKER', 'AGENT', 'ADMIN'] as const;
-export const ROLES = [...FIRST_ROLES, 'AUDITOR', 'METRICS', 'LOGS'] as const;
+export const ROLES = [...FIRST_ROLES, 'AUDITOR', 'METRICS', 'LOGS', 'CONTROLLER'] as const;
 export type Role = (typeof ROLES)[number];
 
 /** Each is `cluster`, `cluster/namespace` or a whole id, where a segment may end in `*`. Empty for no limit. */
@@ -27,6 +27,7 @@ const IMPLIED: Record<Role, readonly Role[]> = {
   AUDITOR: ['VIEWER', 'AUDITOR'],
   METRICS: ['METRICS'],
   LOGS: ['VIEWER', 'LOGS'],
+  CONTROLLER: ['CONTROLLER'],
 };
 
 export function hasRole({ roles }: Pick<Principal, 'roles'>, role: Role): boolean {

@@ -1,4 +1,5 @@
 import type { DeploymentFact, TemplateChange } from '../deployment/facts.js';
+import { describeVersion, type DriverContent } from '../drivers/driver-content.js';
 import { describePod, describeResource } from '../evidence/describe.js';
 import { APPLIER_MANAGER, type BindingMethod } from '../revisions/workloads.js';
 import { formatDuration } from '../time.js';
@@ -29,8 +30,14 @@ const changedBy = ({ manager }: TemplateChange): string => (manager ? ` by ${man
 export function summarize(fact: DeploymentFact): string {
   switch (fact.type) {
     case 'IntentRecorded': {
-      const { revision, rollback, source, why } = fact.data;
-      const origin = rollback ? `, rolling back to ${rollback.of}` : source ? ` from ${source}` : '';
+      const { revision, rollback, driver, source, why } = fact.data;
+      const origin = rollback
+        ? `, rolling back to ${rollback.of}`
+        : driver
+          ? describeDriverIntent(driver)
+          : source
+            ? ` from ${source}`
+            : '';
       return `Revision ${revision} was declared${origin}${because(why)}`;
     }
     case 'StreamErased':
@@ -90,6 +97,12 @@ export function summarize(fact: DeploymentFact): string {
     default:
       return summarizeWork(fact);
   }
+}
+
+function describeDriverIntent(content: DriverContent): string {
+  const { promotedFrom, restoredFrom } = content;
+  const promoted = promotedFrom ? `, promoted from ${promotedFrom.environment}` : '';
+  return ` as ${describeVersion(content)}${restoredFrom ? `, restoring backup ${restoredFrom.backup}` : promoted}`;
 }
 
 function nameOf({ kind, task, step, revision }: WorkRef): string {

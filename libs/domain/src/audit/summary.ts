@@ -45,6 +45,14 @@ function summarizeOther({ type, data }: ClusterFact | SystemFact): string | unde
       return `A public badge was created for ${data.subject}`;
     case 'BadgeRevoked':
       return `A badge of ${data.subject} was revoked`;
+    case 'DriverAdded':
+      return `Driver ${data.name}@${data.version} was added`;
+    case 'EnvironmentCreated':
+      return `Environment ${data.name} was created at ${data.scope}`;
+    case 'EnvironmentEdited':
+      return `Environment ${data.name} had ${data.changes.join(', ')} edited${data.why ? `: ${data.why}` : ''}`;
+    case 'EnvironmentRemoved':
+      return `Environment ${data.name} was removed`;
     case 'ScopeErased':
       return `Everything in ${data.scope} was erased`;
     case 'TrimStarted':

@@ -20,6 +20,10 @@ export type SystemFact =
   | SettingsChanged
   | TrimFact
   | Fact<'BadgeCreated' | 'BadgeRevoked', { id: string; subject: string; scopes: string[] }>
+  | Fact<'DriverAdded', { name: string; version: string; digest: string }>
+  | Fact<'EnvironmentCreated' | 'EnvironmentRemoved', { id: string; scope: string; name: string }>
+  /** `changes` are paths of parameters, or the name of a policy. */
+  | Fact<'EnvironmentEdited', { id: string; scope: string; name: string; changes: string[]; why?: string }>
   | Fact<'ScopeErased', { scope: string }>
   /** Stands where an erasure took an event out of a stream that goes on. */
   | Fact<'EventErased', Record<string, never>>

@@ -29,6 +29,7 @@ export interface Situation {
   canRollBack?: boolean;
   /** The trouble began after an edit to a ConfigMap, which no revision holds. */
   afterConfigEdit?: boolean;
+  automaticRollback?: boolean;
 }
 
 /** A kind's name may come from the cluster, so only these are ever spelled out. */
@@ -55,6 +56,8 @@ const AFTER_CONFIG_EDIT: Entry = {
     'Review that edit, and undo it if it is wrong. An earlier revision would use the same configuration.',
   ),
 };
+
+const ROLLED_BACK = 'The last release failed, so Candor rolled back to the one that was proven before it.';
 
 /** All user text comes from here, and is put together from the catalogue's fixed sentences alone. */
 export function advise(situation: Situation): Advice & { expectedEvidence: string | null } {
@@ -83,7 +86,16 @@ export function advise(situation: Situation): Advice & { expectedEvidence: strin
     ...blindSpots.map(({ kind }) => UNSEEN.get(kind) ?? UNSEEN_OTHER),
   ];
   return {
-    message: [entry.message, edited?.message, timeout, trouble, service(situation)].filter(Boolean).join(' '),
+    message: [
+      entry.message,
+      edited?.message,
+      timeout,
+      trouble,
+      service(situation),
+      situation.automaticRollback && ROLLED_BACK,
+    ]
+      .filter(Boolean)
+      .join(' '),
     unknowns: [...new Set(unknowns.filter((text) => text !== undefined))],
     nextAction: (canRollBack ? undefined : action?.firstText) ?? action?.text ?? null,
     nextActionOwner: action?.owner ?? null,

@@ -1,5 +1,7 @@
 import type { Deadlines } from '../catalogue/deadlines.js';
 import type { Step, WorkKind } from '../catalogue/vocabulary.js';
+import type { BackupContent } from '../drivers/backup.js';
+import type { DriverContent, ResourceGeneration } from '../drivers/driver-content.js';
 import type { Fact } from '../events/envelope.js';
 import type { StreamErased } from '../events/trims.js';
 import type { PodObservation } from '../evidence/pod.js';
@@ -49,7 +51,10 @@ export type IntentRecorded = Fact<
     steps?: Step[];
     unchanged?: true;
     idempotency?: Idempotency;
-    rollback?: { of: number; templates: WorkloadTemplate[]; artifact?: string };
+    rollback?: { of: number; templates: WorkloadTemplate[]; artifact?: string; automatic?: true };
+    driver?: DriverContent;
+    rollBackOnFailure?: true;
+    resource?: ResourceGeneration;
     why?: string;
   }
 >;
@@ -63,6 +68,7 @@ export type TaskRequested = Fact<
     source?: string;
     idempotency?: Idempotency;
     parameters?: Record<string, unknown>;
+    backup?: BackupContent;
   }
 >;
 

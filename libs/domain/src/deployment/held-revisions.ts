@@ -18,6 +18,7 @@ export function dropOldRevisions(state: DeploymentState): void {
     ].map(({ number }) => number),
     ...[...state.work, ...state.accounted].map(({ revision }) => revision),
     state.applied,
+    state.driver?.revision,
     state.applyStarted,
   ]);
   for (const { number } of newestFirst) if (!held.has(number)) state.revisions.delete(number);

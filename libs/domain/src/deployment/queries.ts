@@ -4,6 +4,7 @@ import { splitDeploymentId } from '../identifiers.js';
 import { blindSpotsOf, resourcesOf } from '../runtime/runtime.js';
 import type { Instant } from '../time.js';
 import { nextWorkDeadline } from '../work/work.js';
+import { automaticRollbackTarget } from './driver-state.js';
 import type { DeploymentState } from './state.js';
 
 export interface OpenWork {
@@ -26,8 +27,9 @@ export interface ApplyTarget {
 
 /** `work` is due by the server's clock; `runtime` only once the cluster's confirmed view has reached it. */
 export function nextDeadlines(state: DeploymentState): { work: Instant | null; runtime: Instant | null } {
-  const stepAt = state.rollout.dueStep === undefined || state.decisionOpen ? Infinity : state.lastRecordedAt;
-  const work = Math.min(stepAt, overdueAt(state) ?? Infinity, ...state.work.map(nextWorkDeadline));
+  const stepIsDue = state.rollout.dueStep !== undefined && !state.decisionOpen;
+  const atOnce = stepIsDue || automaticRollbackTarget(state) ? state.lastRecordedAt : Infinity;
+  const work = Math.min(atOnce, overdueAt(state) ?? Infinity, ...state.work.map(nextWorkDeadline));
   return { work: work === Infinity ? null : work, runtime: state.runtimeDeadline };
 }
 
@@ -82,4 +84,8 @@ export function stateChecksum({ id, runtime, observed, decisionOpen }: Deploymen
   if (observed && decisionOpen) return 1;
   const part = comparablePart(splitDeploymentId(id), resourcesOf(runtime), blindSpotsOf(runtime));
   return deploymentChecksum(part, runtime.pods.checksum);
+}
+
+export function manifestsInUse({ applied, desiredRevision, revisions }: DeploymentState): string[] {
+  return [applied ?? 0, desiredRevision].flatMap((number) => revisions.get(number)?.manifestsHash ?? []);
 }

@@ -1,5 +1,5 @@
-import type { Task } from '../work/task.js';
 import { DEFAULT_DEADLINES, type Deadlines } from '../catalogue/deadlines.js';
+import type { ResourceGeneration } from '../drivers/driver-content.js';
 import type { ConfigEdit, ResourceObservation, WorkloadObservation } from '../evidence/resource.js';
 import { byNumber, type Revision, type UsedKey } from '../revisions/revision.js';
 import type { BoundWorkload } from '../revisions/workloads.js';
@@ -14,6 +14,7 @@ import {
 import type { TrackedPod } from '../runtime/tracked-pod.js';
 import type { Status, UnaccountedChange } from '../status/status.js';
 import type { Instant } from '../time.js';
+import type { Task } from '../work/task.js';
 import type { Work, WorkFailure } from '../work/work.js';
 import type { Effects } from './effects.js';
 
@@ -48,6 +49,17 @@ export interface SeenConfigEdit extends ConfigEdit {
   eventId: string;
 }
 
+export interface DriverState {
+  /** The one whose version and parameters the next starts from. Null once the deployment has no driver. */
+  revision: number | null;
+  /** Whether it has been set up since the last retirement. */
+  installed: boolean;
+  /** No earlier revision is of this installation. */
+  since: number;
+  /** The last generation that was recorded. It is `released` by a retirement. */
+  resource?: ResourceGeneration & { released?: true };
+}
+
 /** Plain JSON. It holds arrays and no keyed maps, because a database does not keep the order of keys. */
 interface DeploymentCore {
   id: string;
@@ -76,6 +88,8 @@ interface DeploymentCore {
   lastTask?: number;
   /** Those that have not ended. */
   tasks?: Task[];
+  /** Absent until a driver deploys it. */
+  driver?: DriverState;
   accounted: AccountedWorkload[];
   podTemplates: PodTemplate[];
   /** Kubernetes' numbers for recent templates, which `kubectl rollout undo` takes. */
@@ -179,7 +193,7 @@ export const desiredOf = (state: DeploymentState): Revision | undefined =>
 
 /** The open build, step or apply. Tasks are no part of a revision's progress. */
 export const revisionWork = (state: DeploymentState): Work | undefined =>
-  state.work.find((work) => work.kind !== 'TASK');
+  state.work.find((work) => work.task === null);
 
 /** What an operator changes on its own opens no revision, or it would supersede the one that it carries out. */
 export const bindsRevisions = (resource: ResourceObservation): resource is WorkloadObservation =>

@@ -11,7 +11,7 @@ export const receiptStream = (cluster: string): string => confirmationStream(`${
 
 /** Facts about Candor itself, which are audited and change no status. */
 export const systemStream = (
-  subject: 'access' | 'settings' | 'webhooks' | 'projector' | 'retention',
+  subject: 'access' | 'settings' | 'webhooks' | 'drivers' | 'projector' | 'retention',
 ): string => `system-${subject}`;
 
 /** What stands in for the events that retention has taken from another stream. */

@@ -47,3 +47,6 @@ export function imagesConflict(one: string, other: string): boolean {
 export function withArtifact(images: string[], artifact: string): string[] {
   return [artifact, ...images.filter((image) => !sameRepository(image, artifact))];
 }
+
+/** Written as a container's image, it marks where the build's artifact goes. */
+export const ARTIFACT_PLACEHOLDER = 'candor-artifact';

@@ -1,5 +1,6 @@
 import type { Deadlines } from '../catalogue/deadlines.js';
 import type { Phase, Stage, Step, WorkKind } from '../catalogue/vocabulary.js';
+import type { DriverContent } from '../drivers/driver-content.js';
 import type { Actor, RecordedEvent } from '../events/envelope.js';
 import type { Instant } from '../time.js';
 import type { Attempt } from '../work/work.js';
@@ -51,6 +52,11 @@ export interface Revision {
   work: WorkKind[];
   /** In their order. A rollback has none. */
   steps?: Step[];
+  driver?: DriverContent;
+  /** The policy that its environment had when it opened. */
+  rollBackOnFailure?: true;
+  /** That policy opened it. */
+  automaticRollback?: true;
   bound: boolean;
   rollbackOf: number | null;
   /** Set when the applier's repair of drift made this change: the revision that it put back. */

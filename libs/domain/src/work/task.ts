@@ -1,3 +1,4 @@
+import type { BackupContent } from '../drivers/backup.js';
 import type { Actor } from '../events/envelope.js';
 import type { Instant } from '../time.js';
 import type { TaskState } from './work.js';
@@ -16,4 +17,5 @@ export interface Task {
   result: string | null;
   /** For operators. */
   detail: string | null;
+  backup?: BackupContent;
 }

@@ -38,6 +38,8 @@ export interface DeploymentBaseline {
   /** Its last transition, and its last status if that was none. */
   history: Row<'status_history'>[];
   serving: Row<'serving'>[];
+  /** Those that had not expired. */
+  backups?: Row<'tasks'>[];
   figures: PastFigures;
 }
 
@@ -121,9 +123,17 @@ function parse(parts: RecordedEvent<BaselinePart>[]): StoredBaseline | null {
 
 /** An import numbers each stream from 1, and gives every event another position. */
 function renumber(baseline: Baseline, by: number): void {
-  const { saved, keys = [], history = [], serving = [], members = [] } = baseline.deployment ?? {};
+  const {
+    saved,
+    keys = [],
+    history = [],
+    serving = [],
+    members = [],
+    backups = [],
+  } = baseline.deployment ?? {};
   for (const versioned of [baseline, baseline.cluster, saved, ...keys, ...history, ...serving])
     if (versioned) versioned.version += by;
+  for (const backup of backups) backup.ended_version = (backup.ended_version ?? 0) + by;
   // It sorts before every position of this log.
   for (const member of members) member.position = `-${member.position}`;
 }

@@ -44,6 +44,7 @@ export async function deploymentBaseline(
     // With no position, no subscription or webhook sends it.
     history: cut.history.map((row) => ({ ...row, position: '' })),
     serving: models.rows('serving', id).slice(-1),
+    backups: models.rows('tasks', id).filter(({ kept_until }) => (kept_until ?? 0) > cut.before),
     figures: figuresOf(models, state, cut),
   };
 }

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Position, RecordedEvent } from '#domain/events/envelope';
-import { clusterStream, parseStream, systemStream } from '#domain/events/streams';
+import { clusterStream, deploymentStream, parseStream, systemStream } from '#domain/events/streams';
 import type { Trim, WrittenTrim } from '#domain/events/trims';
 import { FIGURES_KEPT_MS } from '#domain/service-report/past-figures';
 import type { Records } from '#domain/service-report/service-report';
@@ -38,7 +38,7 @@ export class PastFold {
     private readonly covered = new Map<string, number>(),
   ) {}
 
-  /** `related` are the streams that bear on others: those of clusters, and of deployments in incidents that can grow. */
+  /** `related` count even with no new event: clusters, and deployments with a backup that expires or an incident that can grow. */
   async foldThrough(through: Position, related: string[], signal?: AbortSignal): Promise<void> {
     await this.restore([STALLS, ...related]);
     const hide = withoutDropped(this.log);
@@ -67,7 +67,12 @@ export class PastFold {
       this.models.rows('incident_members').map(parseMember),
       ({ deploymentId }) => deploymentId,
     );
-    for (const stream of new Set([...this.changed, ...clusters])) {
+    const withExpiredBackups = this.models
+      .rows('tasks')
+      .flatMap(({ deployment_id, kept_until }) =>
+        (kept_until ?? Infinity) <= trim.before ? deploymentStream(deployment_id) : [],
+      );
+    for (const stream of new Set([...this.changed, ...clusters, ...withExpiredBackups])) {
       const { kind, subject } = parseStream(stream);
       const { number, before } = trim;
       const baseline: Baseline = {

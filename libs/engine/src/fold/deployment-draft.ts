@@ -1,4 +1,3 @@
-import type { Task } from '#domain/work/task';
 import type { Effects } from '#domain/deployment/effects';
 import { evolve } from '#domain/deployment/evolve';
 import { keyUsedBy } from '#domain/deployment/held-revisions';
@@ -23,11 +22,19 @@ import { servingOf } from '#domain/service-report/serving';
 import { RULES_VERSION } from '#domain/status/rules-version';
 import type { Status } from '#domain/status/status';
 import type { Instant } from '#domain/time';
+import type { Task } from '#domain/work/task';
 import { stateOfBaseline } from '../baselines/baseline.js';
 import type { Restart } from '../baselines/restarts.js';
 import type { ClusterDrafts } from './cluster-drafts.js';
 import { cutHistoryBack, type Cause, type Changes, type Row } from './rows.js';
-import { memberRow, revisionRow, type ProjectedDeployment, type StateDocument } from './saved-rows.js';
+import {
+  driverRow,
+  memberRow,
+  revisionRow,
+  taskRow,
+  type ProjectedDeployment,
+  type StateDocument,
+} from './saved-rows.js';
 import type { Counted, Tallies } from './tallies.js';
 
 const MAX_CAUSING_EVENTS = 20;
@@ -114,6 +121,7 @@ export class DeploymentDraft {
     inserted.idempotency_keys.push(...baseline.keys);
     inserted.status_history.push(...baseline.history);
     inserted.serving.push(...baseline.serving);
+    inserted.tasks.push(...(baseline.backups ?? []));
   }
 
   /** Adds this deployment's rows to the batch. */
@@ -137,13 +145,8 @@ export class DeploymentDraft {
     }
     for (const member of this.members) changes.upserted.incident_members.push(memberRow(member));
     if (!state) return;
-    for (const [task, version] of this.tasks)
-      rows.tasks.push({
-        deployment_id: id,
-        id: task.id,
-        ended_version: task.endedAt === null ? null : version,
-        task: JSON.stringify(task),
-      });
+    for (const [task, version] of this.tasks) rows.tasks.push(taskRow(id, task, version));
+    if (state.driver) rows.driver_deployments.push(driverRow(state, state.driver));
     for (const uid of this.pods) {
       const tracked = state.runtime.pods.get(uid);
       if (tracked) {

@@ -120,7 +120,18 @@ export const TABLES = {
   },
   tasks: {
     key: 2,
-    columns: { deployment_id: 'text', id: 'integer', ended_version: 'integer?', task: 'document' },
+    columns: {
+      deployment_id: 'text',
+      id: 'integer',
+      ended_version: 'integer?',
+      backup: 'boolean',
+      kept_until: 'bigint?',
+      task: 'document',
+    },
+  },
+  driver_deployments: {
+    key: 1,
+    columns: { deployment_id: 'text', revision: 'integer?', runs_revision: 'boolean', resource: 'jsonb?' },
   },
   baselines: {
     key: 1,

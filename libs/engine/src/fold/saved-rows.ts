@@ -1,10 +1,17 @@
 import { emptyProjectedCluster, type ProjectedCluster } from '#domain/cluster/projected-cluster';
-import { restoreDeployment, type DeploymentState, type SavedDeployment } from '#domain/deployment/state';
+import { runsDriverRevision } from '#domain/deployment/driver-state';
+import {
+  restoreDeployment,
+  type DeploymentState,
+  type DriverState,
+  type SavedDeployment,
+} from '#domain/deployment/state';
 import type { Member } from '#domain/incidents/member';
 import { releaseFactsOf } from '#domain/revisions/release';
 import type { Revision } from '#domain/revisions/revision';
 import type { TrackedPod } from '#domain/runtime/tracked-pod';
 import type { Status } from '#domain/status/status';
+import type { Task } from '#domain/work/task';
 import type { Baseline } from '../baselines/baseline.js';
 import type { Row } from './rows.js';
 
@@ -97,4 +104,29 @@ export function baselineRows(
   if (!deployment && !gaps) return [];
   const figures = deployment ? JSON.stringify(deployment.figures) : null;
   return [{ stream, deployment_id: deployment?.saved.id ?? null, trim: number, version, before, figures }];
+}
+
+/** `version` is that of its last event. */
+export function taskRow(deploymentId: string, task: Task, version: number): Row<'tasks'> {
+  const { id, endedAt, backup } = task;
+  return {
+    deployment_id: deploymentId,
+    id,
+    ended_version: endedAt === null ? null : version,
+    backup: backup !== undefined,
+    kept_until: backup?.location === undefined ? null : backup.expiresAt,
+    task: JSON.stringify(task),
+  };
+}
+
+export function driverRow(
+  state: DeploymentState,
+  { revision, resource }: DriverState,
+): Row<'driver_deployments'> {
+  return {
+    deployment_id: state.id,
+    revision,
+    runs_revision: runsDriverRevision(state),
+    resource: resource ? JSON.stringify(resource) : null,
+  };
 }

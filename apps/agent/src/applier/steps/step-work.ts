@@ -1,10 +1,12 @@
 import { MINUTE_MS, SECOND_MS } from '#domain/time';
 import { CandorApiError } from '#sdk/errors';
+import type { WorkProduct } from '#sdk/lease';
 import type { Lease } from '#sdk/types';
 import { holdLease, LeaseLostError, nextLease, WorkFailure } from '#sdk/worker';
 import { pause } from '#timing/pause';
-import { contentOf, patiently } from '../under-lease.js';
+import { contentOf, patiently, requireCovered } from '../under-lease.js';
 import type { Workplace } from '../workplace.js';
+import { backupStep, locationOf } from './backup-job.js';
 import { startStep } from './start-step.js';
 import { StepWatch } from './step-watch.js';
 
@@ -32,7 +34,8 @@ export async function claimStepWork(place: Workplace, worker: string): Promise<v
       await pause(OLD_SERVER_PAUSE_MS, signal);
     });
     if (!lease) continue;
-    const { deploymentId, revision, step } = lease;
+    const { deploymentId, revision } = lease;
+    const step = lease.step ?? lease.task;
     const run = holdLease(client, lease, (_, held) => runStep(place, lease, held.signal), { signal, onError })
       .then(
         ({ outcome }) => logger.info({ deploymentId, revision, step, outcome }, 'a step has ended'),
@@ -44,7 +47,7 @@ export async function claimStepWork(place: Workplace, worker: string): Promise<v
   await Promise.all(running);
 }
 
-async function runStep(place: Workplace, lease: Lease, signal: AbortSignal): Promise<void> {
+async function runStep(place: Workplace, lease: Lease, signal: AbortSignal): Promise<WorkProduct> {
   const until = async <T>(attempt: () => Promise<T | null>): Promise<T> => {
     for (;;) {
       const done = await patiently(place, lease, signal, attempt);
@@ -52,10 +55,16 @@ async function runStep(place: Workplace, lease: Lease, signal: AbortSignal): Pro
       await pause(POLL_MS, signal);
     }
   };
-  const content = await patiently(place, lease, signal, () => contentOf(place, lease));
+  const isBackup = lease.task !== null;
+  const { name, content } = await patiently(place, lease, signal, async () => {
+    requireCovered(place, lease);
+    return isBackup ? backupStep(lease) : { name: lease.step ?? '', content: await contentOf(place, lease) };
+  });
   // The inventory is held only to start it, so that repair goes on while it runs.
   const job = await until(() =>
-    place.withInventory(lease.deploymentId, (held) => startStep(place, held, lease, content)),
+    place.withInventory(lease.deploymentId, (held) =>
+      startStep(place, held, { ...lease, step: name }, content),
+    ),
   );
   const watch = new StepWatch(place, job);
   const { failure } = await until(() => watch.look()).catch(async (error: unknown) => {
@@ -63,5 +72,9 @@ async function runStep(place: Workplace, lease: Lease, signal: AbortSignal): Pro
     if (signal.reason instanceof LeaseLostError && signal.reason.reason !== 'EXPIRED') await watch.abandon();
     throw error;
   });
-  if (failure) throw new WorkFailure(`Step ${job.metadata.name} ${failure}`, { owner: 'USER' });
+  if (failure)
+    throw new WorkFailure(`${isBackup ? 'The Job' : 'Step'} ${name} ${failure}`, { owner: 'USER' });
+  return isBackup
+    ? { artifact: await patiently(place, lease, signal, () => locationOf(place.api, job)) }
+    : {};
 }

@@ -4,12 +4,20 @@ import { nextAttempt, pendingStep, towardApply } from '../../revisions/next-work
 import { hasFinished, type Revision } from '../../revisions/revision.js';
 import { blindSpotsOf } from '../../runtime/runtime.js';
 import { cancelWork, queueWork, type WorkersAlive } from '../../work/queue.js';
-import { findWork } from '../../work/work.js';
+import { deployedBy } from '../driver-state.js';
 import type { DeploymentFact } from '../facts.js';
 import { canRollBackTo, rollbackTargets, templatesOf } from '../rollback-targets.js';
 import { desiredOf, revisionWork, workloadsOf, type DeploymentState } from '../state.js';
 import { bindKnownWorkloads } from './binding.js';
-import { conflict, openRevision, requireDeployment, requireRevision, type Decided } from './intent.js';
+import {
+  conflict,
+  editOfResource,
+  requireDeployment,
+  requireNoOperation,
+  requireRevision,
+  requireUnowned,
+} from './guards.js';
+import { openRevision, type Decided } from './intent.js';
 import { forgetRuntime } from './report.js';
 
 /** What a person does to a deployment, in place of editing its status. The event's actor says who. */
@@ -25,6 +33,7 @@ export function decideRetry(state: DeploymentState, action: Action, workersAlive
     throw refusal(state, `${describeOutcome(revision)}. Only a failed or cancelled revision can be retried`);
   }
   if (revisionWork(state)) throw refusal(state, 'has recovered, and is running its last steps');
+  requireNoOperation(state);
   const facts: DeploymentFact[] = [{ type: 'RevisionRetried', data }];
   // A finished build or step is kept. An apply is always repeated, as the cluster may have moved since.
   const kind = revision.work.find((each) => each === 'APPLY' || !hasFinished(revision, each));
@@ -48,7 +57,7 @@ export function decideCancel(state: DeploymentState, action: Action): Decided {
   }
   if (revision.outcome !== null)
     throw refusal(state, `${describeOutcome(revision)}, so there is nothing to cancel`);
-  const work = state.work.filter(({ kind }) => kind !== 'TASK');
+  const work = state.work.filter(({ task }) => task === null);
   return {
     facts: [...cancelWork(work, 'CANCELLED'), { type: 'RevisionCancelled', data }],
     result: revision.number,
@@ -57,7 +66,7 @@ export function decideCancel(state: DeploymentState, action: Action): Decided {
 
 export function decideTaskCancel(state: DeploymentState, action: Action, task: string): Decided {
   const { revision } = begin(state, action);
-  const work = findWork(state.work, { kind: 'TASK', task });
+  const work = state.work.find((each) => each.task === task);
   if (!work)
     throw new CandorError('NOT_FOUND', `task: ${state.id} has no open task ${task}`, { field: 'task' });
   return { facts: cancelWork([work], 'CANCELLED', action.why), result: revision.number };
@@ -65,6 +74,8 @@ export function decideTaskCancel(state: DeploymentState, action: Action, task: s
 
 export interface Rollback extends Action {
   toRevision?: number;
+  /** The policy of its environment asks for it. */
+  automatic?: true;
   /** The server's, for a target that was discovered. */
   deadlines: Deadlines;
 }
@@ -76,14 +87,23 @@ export function decideRollback(
 ): Decided {
   begin(state, rollback);
   const target = rollbackTarget(state, rollback.toRevision);
-  const { source, manifestsHash, artifact } = target;
+  const { source, manifestsHash, artifact, driver } = target;
+  const { automatic } = rollback;
+  const earlier = deployedBy(target);
+  requireUnowned(state, earlier ? editOfResource(earlier, earlier.parameters) : 'Edit its spec instead');
   const templates = templatesOf(target);
   const content = {
     work: target.work.filter((kind) => kind === 'APPLY' || !hasFinished(target, kind)),
     images: target.images,
     retrySafe: target.retrySafe,
     deadlines: target.deadlines ?? rollback.deadlines,
-    rollback: { of: target.number, templates, ...(artifact !== null && { artifact }) },
+    rollback: {
+      of: target.number,
+      templates,
+      ...(artifact !== null && { artifact }),
+      ...(automatic && { automatic }),
+    },
+    ...(driver && { driver }),
     ...(source !== null && { source }),
     ...(manifestsHash !== null && { manifestsHash }),
     ...(rollback.why !== undefined && { why: rollback.why }),

@@ -3,11 +3,18 @@ import { CandorError } from '../../errors.js';
 import type { Idempotency } from '../../revisions/revision.js';
 import type { WorkRef } from '../../work/facts.js';
 import { cancelWork, queueWork, type WorkersAlive } from '../../work/queue.js';
-import { findWork } from '../../work/work.js';
 import { lastUsedRevision } from '../accounting.js';
+import { driverRevision } from '../driver-state.js';
 import type { DeploymentFact, IntentRecorded } from '../facts.js';
 import type { DeploymentState } from '../state.js';
 import { bindKnownWorkloads } from './binding.js';
+import {
+  conflict,
+  requireDeployment,
+  requireNoOperation,
+  requireRevision,
+  requireUnowned,
+} from './guards.js';
 
 const MAX_OPEN_TASKS = 20;
 
@@ -39,6 +46,14 @@ export function decideIntent(state: DeploymentState, intent: Intent, workersAliv
   const earlier = findRepeat(state, intent.idempotency);
   if (earlier !== null) return { facts: [], result: earlier };
   requireRevision(state, expectedRevision);
+  requireUnowned(state, 'Edit its spec instead');
+  // Such an intent would wait for another tool to apply it, and end the repair meanwhile.
+  if (driverRevision(state) && intent.manifestsHash === undefined)
+    throw conflict(
+      'deploymentId',
+      `${state.id} is deployed by a driver. Name the driver or an app version, or give manifests to do without it`,
+      'HAS_DRIVER',
+    );
   return openRevision(state, content, workersAlive);
 }
 
@@ -48,9 +63,10 @@ export function openRevision(
   content: RevisionContent,
   workersAlive: WorkersAlive,
 ): Decided {
+  requireNoOperation(state);
   // An apply comes after its intent, so a number that is already in the cluster cannot be its own.
   const revision = (content.work.includes('APPLY') ? lastUsedRevision(state) : state.desiredRevision) + 1;
-  const superseded = state.work.filter(({ kind }) => kind !== 'TASK');
+  const superseded = state.work.filter(({ task }) => task === null);
   const facts: DeploymentFact[] = [
     ...cancelWork(superseded, 'SUPERSEDED'),
     { type: 'IntentRecorded', data: { revision, ...content } },
@@ -83,7 +99,7 @@ export function decideTask(state: DeploymentState, intent: TaskIntent, workersAl
   if (earlier !== null) return { facts: [], result: earlier };
   requireDeployment(state);
   requireRevision(state, expectedRevision);
-  if (findWork(state.work, { kind: 'TASK', task })) {
+  if (state.work.some((work) => work.task === task)) {
     throw conflict('task', `${task} is already queued or running for ${state.id}`);
   }
   if (state.work.filter(({ kind }) => kind === 'TASK').length >= MAX_OPEN_TASKS) {
@@ -99,32 +115,17 @@ export function decideTask(state: DeploymentState, intent: TaskIntent, workersAl
 }
 
 /** Of the task that this intent opens, or that it opened before. Null if that one is forgotten. */
-export function taskIdOf(state: DeploymentState, { idempotency }: TaskIntent): number | null {
+export function taskIdOf(
+  state: DeploymentState,
+  { idempotency }: Pick<TaskIntent, 'idempotency'>,
+): number | null {
   if (findRepeat(state, idempotency) === null) return (state.lastTask ?? 0) + 1;
   const tasks = state.revisions.values().flatMap((revision) => revision.tasks);
   return tasks.find((task) => task.idempotency?.key === idempotency?.key)?.id ?? null;
 }
 
-export function conflict(field: string, problem: string): CandorError {
-  return new CandorError('CONFLICT', `${field}: ${problem}`, { field });
-}
-
-export function requireDeployment(state: DeploymentState): void {
-  if (state.desiredRevision > 0) return;
-  throw new CandorError('NOT_FOUND', `deploymentId: ${state.id} is not known`, { field: 'deploymentId' });
-}
-
-export function requireRevision(
-  { id, desiredRevision }: DeploymentState,
-  expected: number | undefined,
-): void {
-  if (expected === undefined || expected === desiredRevision) return;
-  const actual = desiredRevision === 0 ? 'has no revision yet' : `is at revision ${desiredRevision}`;
-  throw conflict('expectedRevision', `${id} ${actual}, but ${expected} was expected`);
-}
-
 /** The revision that this very request got before. */
-function findRepeat(state: DeploymentState, idempotency: Idempotency | undefined): number | null {
+export function findRepeat(state: DeploymentState, idempotency: Idempotency | undefined): number | null {
   if (!idempotency) return null;
   const used =
     state.revisions

@@ -1,4 +1,5 @@
 import type { WorkKind } from '../../catalogue/vocabulary.js';
+import { BACKUP_TASK } from '../../drivers/backup.js';
 import { badInput, CandorError } from '../../errors.js';
 import { withArtifact } from '../../revisions/images.js';
 import { towardApply } from '../../revisions/next-work.js';
@@ -9,6 +10,7 @@ import { queueWork, type WorkersAlive } from '../../work/queue.js';
 import { refOf, type Attempt, type Work } from '../../work/work.js';
 import type { DeploymentFact } from '../facts.js';
 import type { DeploymentState } from '../state.js';
+import { problemWithLocation } from './backup.js';
 import { bindKnownWorkloads } from './binding.js';
 
 export interface Claim {
@@ -119,14 +121,17 @@ export function decideProgress(
 ): Decided<EvidenceReceipt> {
   const known = requireLease(state, proof);
   const { revision, ref } = known;
-  if (report.artifact !== undefined) checkArtifact(ref.kind, report.artifact);
-  if (report.result !== undefined && ref.kind !== 'TASK') throw badInput('result', 'only a task has one');
+  if (report.artifact !== undefined && ref.task === undefined) checkArtifact(ref.kind, report.artifact);
+  if (report.result !== undefined && ref.task === undefined) throw badInput('result', 'only a task has one');
   if (isRepeat(known, outcome, report)) return { facts: [], result: ACCEPTED };
   if (!heldWork(state, known, context.now)) return refuse(state, known, outcome, report);
 
   const data = { ...ref, ...report };
   if (outcome === 'FAILED') return { facts: [{ type: 'WorkFailed', data }], result: ACCEPTED };
-  const next = ref.kind === 'TASK' ? [] : afterSuccess(state, revision, data, context.workersAlive);
+  const detail =
+    ref.kind === 'STEP' && ref.task === BACKUP_TASK ? problemWithLocation(report.artifact) : null;
+  if (detail) return { facts: [{ type: 'WorkFailed', data: { ...ref, detail } }], result: ACCEPTED };
+  const next = ref.task !== undefined ? [] : afterSuccess(state, revision, data, context.workersAlive);
   return { facts: [{ type: 'WorkSucceeded', data }, ...next], result: ACCEPTED };
 }
 
@@ -185,7 +190,7 @@ function refuse(
   evidence: EvidenceRefused['data']['evidence'],
   report: WorkReport,
 ): Decided<EvidenceReceipt> {
-  const superseded = ref.kind !== 'TASK' && ref.revision !== state.desiredRevision;
+  const superseded = ref.task === undefined && ref.revision !== state.desiredRevision;
   const rejection = superseded ? 'SUPERSEDED_REVISION' : 'STALE_LEASE';
   const data = { ...ref, ...report, worker: attempt.worker, evidence, rejection } as const;
   return {

@@ -3,9 +3,11 @@ import { SECOND_MS, type Instant } from '../../time.js';
 import type { AbandonCause, WorkFact } from '../../work/facts.js';
 import { queueWork, type WorkersAlive } from '../../work/queue.js';
 import { nextQueueCheck, queueDeadline, refOf, runDeadline, type Work } from '../../work/work.js';
+import { automaticRollbackTarget } from '../driver-state.js';
 import type { DeploymentFact } from '../facts.js';
 import { overdueAt } from '../queries.js';
 import { desiredOf, type DeploymentState } from '../state.js';
+import { decideRollback } from './actions.js';
 
 const FIRST_BACKOFF_MS = SECOND_MS;
 const MAX_BACKOFF_MS = 60 * SECOND_MS;
@@ -19,6 +21,12 @@ export interface SweepContext {
 
 /** Records the deadlines that have passed. It never passes one of the runtime's that the agent has not covered. */
 export function decideSweep(state: DeploymentState, context: SweepContext): DeploymentFact[] {
+  const target = automaticRollbackTarget(state);
+  if (target) {
+    const why = `Revision ${state.desiredRevision} failed (${state.status?.reason}), and its environment rolls back on failure`;
+    const rollback = { toRevision: target.number, deadlines: state.deadlines, why, automatic: true } as const;
+    return decideRollback(state, rollback, context.workersAlive).facts;
+  }
   const facts: DeploymentFact[] = state.work.flatMap((work) => sweepWork(work, context));
   const revision = state.desiredRevision;
   const through = Math.min(context.now, context.confirmedAt ?? -Infinity);

@@ -30,6 +30,7 @@ import type {
 import { dropOldRevisions } from '../held-revisions.js';
 import { notePodTemplate } from '../pod-templates.js';
 import { desiredOf, editRevision, newRollout, workloadsOf, type DeploymentState } from '../state.js';
+import { noteDriverIntent, noteDriverRetirement } from './driver.js';
 import { openTask } from './tasks.js';
 
 /** For each revision. An older task's idempotency key and leases are forgotten; its events stay. */
@@ -72,6 +73,7 @@ export function evolveRevisions(
       return endRevision(editRevision(state, event.data.revision, effects), 'CANCELLED', event.recordedAt);
     case 'RetirementRequested':
       state.retired = true;
+      noteDriverRetirement(state);
       if (state.applyStarted !== null) state.applyStarted = lastUsedApply(state, state.applyStarted);
       state.rollout.evidence.push(event.id);
       return endIfUnderWay(state, 'CANCELLED', event, effects);
@@ -152,6 +154,7 @@ function declared(state: DeploymentState, event: RecordedEvent<IntentRecorded>, 
   revision.rollbackOf = data.rollback?.of ?? null;
   revision.artifact = data.rollback?.artifact ?? null;
   revision.templates = data.rollback?.templates ?? [];
+  noteDriverIntent(state, revision, event);
   state.declaredStack = data.stack ?? state.declaredStack;
   // Someone else applies this revision, and drift repair would undo what they do.
   if (data.manifestsHash === undefined || !data.work.includes('APPLY'))

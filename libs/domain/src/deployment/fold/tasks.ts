@@ -23,6 +23,7 @@ export function openTask(
     endedAt: null,
     result: null,
     detail: null,
+    ...(data.backup && { backup: { ...data.backup } }),
   };
   state.tasks = [...(state.tasks ?? []), task];
   effects.changedTask = task;
@@ -40,7 +41,8 @@ export function moveTask(
   effects.changedTask = task;
   task.state = to;
   if (to === 'QUEUED' || to === 'STARTED') return;
-  const { result = null, detail, cause = null } = data as WorkReport & { cause?: string };
+  const { result = null, artifact, detail, cause = null } = data as WorkReport & { cause?: string };
   Object.assign(task, { endedAt: recordedAt, result, detail: detail ?? cause });
+  if (task.backup && to === 'SUCCEEDED') task.backup.location = artifact;
   state.tasks = state.tasks?.filter((other) => other !== task);
 }

@@ -5,6 +5,7 @@ import type { WorkClaimed, WorkFact, WorkQueued } from '../../work/facts.js';
 import { findWork, type Attempt, type TaskState, type Work, type WorkFailure } from '../../work/work.js';
 import type { Effects } from '../effects.js';
 import { editRevision, type DeploymentState } from '../state.js';
+import { noteDriverWork } from './driver.js';
 import { moveTask } from './tasks.js';
 
 type WorkEvent = RecordedEvent<WorkFact>;
@@ -134,14 +135,15 @@ function claim(
     refused: [],
   });
   // A step too makes objects, which a retirement must delete.
-  if ((work.kind === 'APPLY' || work.kind === 'STEP') && revision.manifestsHash !== null)
+  if (work.kind !== 'BUILD' && work.task === null && revision.manifestsHash !== null)
     state.applyStarted = work.revision;
 }
 
 function succeed(state: DeploymentState, work: Work, artifact: string | undefined, effects: Effects): void {
-  if (work.kind === 'TASK') return;
+  if (work.task !== null) return;
   const revision = editRevision(state, work.revision, effects);
   state.rollout.evidence.push(work.eventId);
+  noteDriverWork(state, revision, work);
   if (work.kind === 'BUILD' && artifact !== undefined) {
     revision.artifact = artifact;
     revision.images = withArtifact(revision.images, artifact);
@@ -151,10 +153,10 @@ function succeed(state: DeploymentState, work: Work, artifact: string | undefine
 
 function fail(
   state: DeploymentState,
-  { kind, step, attempt, retrySafe, eventId }: Work,
+  { kind, task, step, attempt, retrySafe, eventId }: Work,
   why: Pick<WorkFailure, 'cause' | 'owner' | 'detail' | 'logUrl'>,
 ): void {
-  if (kind !== 'TASK')
+  if (task === null)
     state.rollout.failure = {
       kind,
       attempt,

@@ -31,6 +31,7 @@ export function composeStatus(state: DeploymentState, progress: Progress, eviden
   const edit = suspectEdit(state, progress, revision, since);
   const advice = advise({
     afterConfigEdit: edit !== undefined,
+    automaticRollback: revision.automaticRollback && !state.retired,
     phase,
     stage,
     reason,

@@ -1,0 +1,1 @@
+tar -xzf "/backups/$LOCATION" -C /data

@@ -1,0 +1,2 @@
+test "$(tar -xzOf "/backups/$LOCATION" format)" = "$VERSION"
+gzip -t "/backups/$LOCATION"
