@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 import { startLocalPostgres } from '../test/support/postgres-local.js';
 import { findRealCluster } from './cluster/real-cluster.js';
 import { appends } from './measures/appends.js';
+import { fleet } from './measures/fleet.js';
 import { history } from './measures/history.js';
 import { latency } from './measures/latency.js';
 import { retention } from './measures/retention.js';
@@ -15,7 +16,7 @@ import { note, printTable } from './support/report.js';
 import { Scope } from './support/scope.js';
 
 /** The real cluster comes last, as it takes processor time from whatever runs beside it. */
-const MEASURES = { appends, throughput, scale, history, report, retention, startup, latency, rollout };
+const MEASURES = { appends, throughput, scale, fleet, history, report, retention, startup, latency, rollout };
 const FULL = {
   rounds: 5,
   syncRounds: 3,
@@ -27,19 +28,13 @@ const FULL = {
   latencyRounds: 3,
   yearDeployments: 20,
   days: 365,
+  clusters: 100,
+  clusterDeployments: 2000,
+  rollouts: 4000,
 };
-const QUICK = {
-  rounds: 3,
-  syncRounds: 1,
-  deployments: 3000,
-  burstDeployments: 1200,
-  churnSeconds: 1,
-  idleSeconds: 5,
-  soakSeconds: 0,
-  latencyRounds: 1,
-  yearDeployments: 20,
-  days: 90,
-};
+const QUICK = { ...FULL, rounds: 3, latencyRounds: 1 };
+/** These are short at their full size. At a small one, fixed costs would decide the others' ratios. */
+const QUICK_MEASURES = ['appends', 'history', 'startup', 'latency'];
 
 const { values: flags } = parseArgs({
   options: {
@@ -49,10 +44,7 @@ const { values: flags } = parseArgs({
     set: { type: 'string', multiple: true },
   },
 });
-const usual = Object.keys(MEASURES).filter(
-  (name) => !(flags.quick && ['history', 'report', 'retention', 'rollout'].includes(name)),
-);
-const names = flags.only?.split(',') ?? usual;
+const names = flags.only?.split(',') ?? (flags.quick ? QUICK_MEASURES : Object.keys(MEASURES));
 const plan = { ...(flags.quick ? QUICK : FULL) };
 for (const [name, value] of (flags.set ?? []).map((pair) => pair.split('='))) {
   if (!(name in plan) || !(Number(value) >= 0))
@@ -86,6 +78,7 @@ const results = await Scope.run(async (scope) => {
 
 if (flags.json) console.log(JSON.stringify(results, null, 2));
 else printTable(results);
+if (results.some(({ met, skipped }) => !met && !skipped)) process.exitCode = 1;
 
 function refuse(message) {
   console.error(`error: ${message}`);

@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { createClient } from 'graphql-ws';
 import pg from 'pg';
+import { Pool } from 'undici';
 import { toCount } from '#events/counted-position';
 import { PostgresLog } from '#events/postgres/postgres-log';
 import { note, nowMs } from './report.js';
@@ -80,12 +81,19 @@ export async function startCandor(scope, postgresUrl) {
   await until(() => address(api) && address(projector));
   const url = (env.CANDOR_URL = address(api));
 
-  async function post(body) {
-    const headers = { 'content-type': 'application/json', authorization: `Bearer ${TOKEN}` };
-    const { data, errors } = await (await fetch(`${url}/graphql`, { method: 'POST', headers, body })).json();
-    if (errors) throw new Error(errors[0].message);
+  // Lighter than `fetch`, as this process shares the machine with what it measures.
+  const connections = new Pool(url, { headersTimeout: GIVE_UP_MS });
+  scope.defer(() => connections.destroy());
+  function send(body, token = TOKEN) {
+    const headers = { 'content-type': 'application/json', authorization: `Bearer ${token}` };
+    return connections.request({ path: '/graphql', method: 'POST', headers, body });
+  }
+  async function post(body, token) {
+    const { data, errors } = await (await send(body, token)).body.json();
+    if (errors) throw Object.assign(new Error(errors[0].message), errors[0].extensions);
     return data;
   }
+
   const run = (...args) => launch(scope, [BIN, ...args], env);
   const candor = {
     api,
@@ -95,7 +103,16 @@ export async function startCandor(scope, postgresUrl) {
     post,
     log: new PostgresLog({ query: async (text, values) => (await pool.query(text, values)).rows }),
     run,
-    graphql: (query, variables) => post(JSON.stringify({ query, variables })),
+    /** Leaves a large answer unparsed, which would stall this process's own timings. Gives the code of an error. */
+    async fire(query, token) {
+      const bytes = Buffer.from(await (await send(JSON.stringify({ query }), token)).body.arrayBuffer());
+      return bytes.length < 10_000 ? JSON.parse(bytes).errors?.[0].extensions.code : undefined;
+    },
+    graphql: (query, variables, token) => post(JSON.stringify({ query, variables }), token),
+    async createToken(roles, scopes) {
+      const mutation = 'mutation ($input: TokenInput!) { createToken(input: $input) { token } }';
+      return (await candor.graphql(mutation, { input: { roles, scopes } })).createToken.token;
+    },
 
     /** Resolves to a list that grows by `{id, podsReady, at}` with each change, until its `close`. */
     async watch(onChange = () => undefined) {

@@ -44,12 +44,12 @@ export class PlayedApplier {
   }
 
   /** Carries the open revision out, and waits until its outcome shows. Gives the steps that it ran. */
-  async carryOut(deploymentId: string, { failing = '', crashing = false } = {}) {
+  async carryOut(deploymentId: string, { failing = '', crashing = false, owner = 'USER' } = {}) {
     const steps: string[] = [];
     for (let lease; (lease = await this.claim('STEP', deploymentId));) {
       steps.push(lease.step);
       const outcome = lease.step === failing ? 'FAILED' : 'SUCCEEDED';
-      const { cursor } = await this.client.reportProgress({ leaseToken: lease.token, outcome });
+      const { cursor } = await this.client.reportProgress({ leaseToken: lease.token, outcome, owner });
       await this.client.deploymentStatus(deploymentId, { atLeast: cursor });
       if (outcome === 'FAILED') return steps;
     }

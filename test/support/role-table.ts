@@ -177,7 +177,7 @@ const FIELDS: Record<keyof typeof AUDIENCES, Record<string, string>> = {
     Query: 'resourceVerdicts',
     Mutation: 'recordResource releaseResource',
     ResourceVerdict:
-      'deploymentId uid generation revision phase reason message nextAction runsGeneration retired',
+      'deploymentId uid generation specHash revision phase reason message nextAction runsGeneration retired',
   },
   leaseHolders: {
     Mutation: 'claimWork renewLease reportProgress',

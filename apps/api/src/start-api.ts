@@ -20,6 +20,7 @@ import { serveGraphqlOverHttp } from './graphql/http-transport.js';
 import { serveGraphqlOverSockets } from './graphql/socket-transport.js';
 import { Traffic } from './graphql/traffic.js';
 import { serveConsole } from './http/console-files.js';
+import { LargeReports } from './limits/large-reports.js';
 import { readLimits } from './limits/limits.js';
 import { LoopShares } from './limits/loop-shares.js';
 import { MemoryShares } from './limits/memory-shares.js';
@@ -49,6 +50,7 @@ export async function startApi(store: DynamicModule): Promise<RunningApi> {
     rate: new RateLimiter(limits.requestsPerSecond),
     loop: new LoopShares(),
     memory: new MemoryShares(limits.heldBytesPerToken),
+    largeReports: new LargeReports(),
     traffic: app.get(Traffic),
     logger: app.get(Logger),
   };

@@ -8,6 +8,9 @@ import { Probes } from '#host/http/probes';
 import type { Projector } from '#host/serve';
 import { Leader } from './leader.js';
 import { ProjectorModule } from './projector.module.js';
+import { Upgrade } from './upgrade.js';
+
+const UPGRADING = 'The read models of this release are still being built';
 
 /** Refuses a bad setting now, and does nothing until it is started. */
 export async function createProjector(store: DynamicModule): Promise<Projector> {
@@ -21,7 +24,7 @@ export async function createProjector(store: DynamicModule): Promise<Projector> 
   return {
     listen() {
       server = createHttpServer();
-      app.get(Probes).serveOn(server);
+      app.get(Probes).serveOn(server, async () => ((await app.get(Upgrade).isPending()) ? UPGRADING : null));
       return listen(server, app.get(Settings));
     },
     start() {

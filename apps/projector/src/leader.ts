@@ -12,6 +12,7 @@ import { readCheckpoint } from '#read-models/statuses/checkpoint';
 import { pause } from '#timing/pause';
 import { repeatWarning } from './repeat-warning.js';
 import { supervise } from './supervise.js';
+import { Upgrade } from './upgrade.js';
 
 /** With the poll, a standby takes over within 7 s of a projector's death. */
 const LEASE_MS = 6 * SECOND_MS;
@@ -25,6 +26,7 @@ export class Leader {
     private readonly database: Database,
     private readonly logger: Logger,
     private readonly discovery: DiscoveryService,
+    private readonly upgrade: Upgrade,
   ) {}
 
   /** Until `signal` aborts. */
@@ -35,7 +37,7 @@ export class Leader {
       : `${hostname()}-${process.pid}-${randomUUID().slice(0, 4)}`;
     const warn = repeatWarning(this.logger, 'Cannot take the lease of the projector');
     while (!signal.aborted) {
-      const token = await this.acquire(holder).catch((err: unknown) => {
+      const token = await this.acquire(holder, signal).catch((err: unknown) => {
         if (!signal.aborted) warn(err);
         return null;
       });
@@ -45,10 +47,12 @@ export class Leader {
   }
 
   /** In a rolling upgrade, the lease is left to a projector that can use it. */
-  private async acquire(holder: string): Promise<number | null> {
+  private async acquire(holder: string, signal: AbortSignal): Promise<number | null> {
     const { database } = this;
     refuseLaterRules(await readCheckpoint(database));
-    return acquireProjectorLease(database, holder, LEASE_MS);
+    const token = await acquireProjectorLease(database, holder, LEASE_MS);
+    if (token !== null || !(await this.upgrade.run(signal))) return token;
+    return acquireProjectorLease(database, holder, LEASE_MS, { force: true });
   }
 
   private async lead(token: number, signal: AbortSignal): Promise<void> {

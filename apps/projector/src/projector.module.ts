@@ -8,6 +8,7 @@ import { Leader } from './leader.js';
 import { ProjectionModule } from './projection/projection.module.js';
 import { RetentionModule } from './retention/retention.module.js';
 import { SweeperModule } from './sweeper/sweeper.module.js';
+import { Upgrade } from './upgrade.js';
 
 @Module({
   imports: [
@@ -19,6 +20,6 @@ import { SweeperModule } from './sweeper/sweeper.module.js';
     NotificationDutiesModule,
     DiagnosticsModule,
   ],
-  providers: [Leader, Probes],
+  providers: [Leader, Probes, Upgrade],
 })
 export class ProjectorModule {}

@@ -3,7 +3,7 @@ import { CandorError } from '#domain/errors';
 import { printable } from '#domain/text/printable';
 import { redact } from '#domain/text/redact';
 
-const MAX_PARAMETERS_BYTES = 8192;
+export const MAX_PARAMETERS_BYTES = 8192;
 const MAX_DEPTH = 10;
 /** A chart may write a name as it is, so it must mean nothing to YAML. */
 const NAME = /^(?!__proto__$)\w[\w./-]{0,252}$/;

@@ -20,4 +20,8 @@ export class Environment {
 
   @InstantColumn('created_at')
   createdAt!: Instant;
+
+  /** Counted, so that one edit cannot undo another that it never saw. */
+  @Column('integer')
+  edits!: number;
 }

@@ -44,8 +44,23 @@ export class EnvironmentRepository {
     return this.rows.findOneBy({ id: `${cluster}/${namespace}` });
   }
 
-  async save(environment: Environment): Promise<void> {
-    await this.rows.save(environment, { transaction: false });
+  /** False if there is one at that place already. */
+  async insert(environment: Environment): Promise<boolean> {
+    const values = { ...environment, parameters: environment.parameters as object };
+    const inserted = await this.rows
+      .createQueryBuilder()
+      .insert()
+      .values(values)
+      .orIgnore()
+      .returning('id')
+      .execute();
+    return (inserted.raw as unknown[]).length === 1;
+  }
+
+  /** False if it has been edited or removed since it was read. */
+  async update({ id, createdAt, edits, parameters, rollBackOnFailure }: Environment): Promise<boolean> {
+    const changes = { parameters: parameters as object, rollBackOnFailure, edits: edits + 1 };
+    return (await this.rows.update({ id, createdAt, edits }, changes)).affected === 1;
   }
 
   async remove(id: string): Promise<void> {

@@ -9,6 +9,7 @@ const schema = new ParameterSchema({
     host: { type: 'string', pattern: '^(a+)+$' },
     tag: { type: 'string' },
     replicas: { type: 'integer', minimum: 1, default: 1 },
+    labels: { type: 'object', additionalProperties: { type: 'string' } },
     tier: { enum: ['small', 'large'] },
     storage: {
       type: 'object',
@@ -19,17 +20,23 @@ const schema = new ParameterSchema({
 });
 
 it('merges from driver to environment to deployment, and reads text as the type that is wanted', () => {
-  const environment = { host: 'a', replicas: '2', storage: { shared: 'true' }, ofAnotherDriver: 1 };
+  const environment = {
+    host: 'a',
+    replicas: '2',
+    storage: { shared: 'true', ofNewerVersion: 1 },
+    ofAnotherDriver: 1,
+  };
   expect(schema.resolve(environment, { replicas: '3', tag: '1.10' })).toEqual({
     host: 'a',
     replicas: 3,
     tag: '1.10',
     storage: { size: '1Gi', shared: true },
   });
-  expect(environment.storage).toEqual({ shared: 'true' });
+  expect(environment.storage).toEqual({ shared: 'true', ofNewerVersion: 1 });
 });
 
 it.each([
+  [{ host: 'a', labels: '{"a: b": "c"}' }, 'parameters.labels', 'is not a name'],
   [{}, 'parameters.host', 'is required'],
   [{ host: 'a', replicas: 0 }, 'parameters.replicas', 'must be >= 1'],
   [{ host: 'a', tier: 'huge' }, 'parameters.tier', 'must be one of "small", "large"'],

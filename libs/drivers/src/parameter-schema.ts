@@ -4,7 +4,7 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import { RE2JS } from 're2js';
 import { isValues, mergeValues, stringsIn, type Values } from '#domain/drivers/values';
 import type { CandorError } from '#domain/errors';
-import { badParameter } from './check-parameters.js';
+import { badParameter, checkParameters, MAX_PARAMETERS_BYTES } from './check-parameters.js';
 
 /** A pattern meets users' text, so it must match in linear time. */
 const linearRegExp = Object.assign(
@@ -42,10 +42,12 @@ export class ParameterSchema {
 
   /** An environment serves many drivers, so only those of its parameters count that this schema names. */
   resolve(environment: Values, own: Values): Values {
-    const named = Object.entries(environment).filter(([name]) =>
-      Object.hasOwn(propertiesOf(this.json), name),
+    const merged = typed(
+      this.json,
+      mergeValues(named({ ...this.json, additionalProperties: false }, environment), own),
     );
-    const values = structuredClone(typed(this.json, mergeValues(Object.fromEntries(named), own))) as Values;
+    // Text that was read as JSON has not been checked yet.
+    const values = structuredClone(checkParameters(merged, MAX_VALUES_BYTES));
     if (this.validate(values)) return values;
     throw describeError(this.validate.errors?.[0]);
   }
@@ -57,6 +59,19 @@ export class ParameterSchema {
 }
 
 const propertiesOf = ({ properties }: Values): Values => (isValues(properties) ? properties : {});
+
+/** An environment's parameters, and a deployment's. */
+const MAX_VALUES_BYTES = 2 * MAX_PARAMETERS_BYTES;
+
+function named(schema: Values, values: Values): Values {
+  const isOpen = schema.additionalProperties ?? schema.patternProperties ?? !('properties' in schema);
+  const entries = Object.entries(values).flatMap(([name, value]): [string, unknown][] => {
+    if (!Object.hasOwn(propertiesOf(schema), name)) return isOpen ? [[name, value]] : [];
+    const inner = propertiesOf(schema)[name];
+    return [[name, isValues(inner) && isValues(value) ? named(inner, value) : value]];
+  });
+  return Object.fromEntries(entries);
+}
 
 const SCHEMA_MAPS = ['properties', '$defs', 'definitions'];
 

@@ -84,15 +84,16 @@ function refuseEvaluation(real: string, plain: string, suspects: Suspect[]): voi
     stringsIn(parseAllDocuments(text, YAML_OPTIONS).map((document): unknown => document.toJS()));
   const [actual, plainStrings] = [new Map(stringsOf(real)), stringsOf(plain)];
   const references = (text: string): number => text.replaceAll('$$', '').split('$(').length;
-  for (const [index, [place, text]] of plainStrings.entries()) {
+  const wordsBeside = (place: string): [string, string][] =>
+    ['command', 'args'].flatMap((key) =>
+      plainStrings.filter(([other]) => other.startsWith(place.replace(/\w+\.\d+$/, `${key}.`))),
+    );
+  for (const [place, text] of plainStrings.filter(([, each]) => each.includes('standin'))) {
     const isWord = /\.(command|args)\.\d+$/.test(place);
-    // A container's `command` may end in `-c`, with the script in `args`, in either order of the keys.
-    const flag = place.endsWith('.args.0')
-      ? plainStrings.findLast(([other]) => other.startsWith(place.replace(/args\.0$/, 'command.')))
-      : plainStrings[index - 1];
+    const isScript = isWord && scriptAmong(wordsBeside(place)) === place;
     const rendered = actual.get(place) ?? '';
     for (const suspect of suspects.filter(({ standIn }) => text.includes(standIn))) {
-      if (isWord && /^-\w*c$/.test(flag?.[1] ?? ''))
+      if (isScript)
         throw notData(suspect.path, 'would be part of a shell script. The chart must pass it in a variable');
       if ((isWord || /\.env\.\d+\.value$/.test(place)) && references(rendered) > references(text))
         throw notData(suspect.path, 'would be expanded by Kubernetes. The chart must write each $ as $$');
@@ -100,4 +101,10 @@ function refuseEvaluation(real: string, plain: string, suspects: Suspect[]): voi
         throw notData(suspect.path, 'would be run as a template. The chart must not pass it to tpl');
     }
   }
+}
+
+/** The place of the first word after a `-c` that is no option. */
+function scriptAmong(words: [place: string, text: string][]): string | undefined {
+  const flag = words.findIndex(([, word]) => /^-\w*c$/.test(word));
+  return flag < 0 ? undefined : words.slice(flag).find(([, word]) => !word.startsWith('-'))?.[0];
 }

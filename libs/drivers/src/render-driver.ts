@@ -100,6 +100,8 @@ function splitJobs(text: string): Rendered {
     const { name = '', annotations } = metadata ?? {};
     const refusal = (problem: string): CandorError =>
       badChart(`its object "${kind}/${name}" ${problem}`, 'MANIFESTS_REFUSED');
+    if (kind.endsWith('List') && /candor\/job|helm\.sh\/hook/.test(manifest))
+      throw refusal("holds a hook or one of the driver's Jobs. Write each as a document of its own");
     if (annotations?.['helm.sh/hook'] !== undefined)
       throw refusal('is a Helm hook, which the applier does not run. Make it a step, or leave it out');
     if (annotations?.[JOB_ANNOTATION] === undefined) {

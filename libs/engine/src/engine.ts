@@ -46,8 +46,8 @@ export class Engine {
     this.receipts = new ReportReceipts(log, clock);
   }
 
-  /** With `cluster`, it holds only that one. */
-  async readAges(cluster?: string | null): Promise<ProjectedAges> {
+  /** With `cluster`, it holds only that one, or those. */
+  async readAges(cluster?: string | string[] | null): Promise<ProjectedAges> {
     return this.agesOf(await this.readModels.projected(cluster));
   }
 

@@ -65,8 +65,8 @@ export interface FoldTarget {
 
 /** All that the engine asks of the read models. They may lag, so the log always has the last word. */
 export interface ReadModels extends FoldTarget {
-  /** With `cluster`, it holds only that one. */
-  projected(cluster?: string | null): Promise<Projected>;
+  /** With `cluster`, it holds only that one, or those. */
+  projected(cluster?: string | string[] | null): Promise<Projected>;
   /** The first that has reached `position`, or the last one within `waitMs`. */
   projectedThrough(position: Position, waitMs: number, cluster?: string | null): Promise<Projected>;
   listed(cluster: string): Promise<Listed>;

@@ -1722,6 +1722,10 @@ export type ResourceInput = {
   driverVersion: Scalars['String']['input'];
   generation: Scalars['Int']['input'];
   parameters?: InputMaybe<Scalars['JSON']['input']>;
+  /** That of the last verdict that was read. With it, a generation may be lower than the last, as after a restore of the cluster. */
+  seenRevision?: InputMaybe<Scalars['Int']['input']>;
+  /** Any hash of its spec. */
+  specHash: Scalars['String']['input'];
   uid: Scalars['String']['input'];
 };
 
@@ -1745,7 +1749,8 @@ export type ResourceVerdict = {
   revision: Scalars['Int']['output'];
   /** Whether the phase speaks of that generation, and not of a change that was made in the cluster. */
   runsGeneration: Scalars['Boolean']['output'];
-  /** With `generation`: the last that was recorded. */
+  specHash: Scalars['String']['output'];
+  /** With `generation` and `specHash`: the last that was recorded. */
   uid: Scalars['String']['output'];
 };
 

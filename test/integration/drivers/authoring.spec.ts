@@ -123,7 +123,7 @@ describeWithHelm('candor driver, with no server', () => {
       'would be part of a shell script',
     ],
     [
-      pod('args: [{{ print "echo " .Values.title | toJson }}], command: [bash, -ec]'),
+      pod('args: [{{ print "echo " .Values.title | toJson }}], command: [bash, -ec, --]'),
       '`id`',
       'would be part of a shell script',
     ],

@@ -1,7 +1,8 @@
-import { reaches } from '../../support/lifecycle.js';
 import { expect, it } from '@jest/globals';
 import { caughtUp } from '../../support/caught-up.js';
 import { describeWithHelm, editedDriver, NOTES, PlayedApplier, useDrivers } from '../../support/drivers.js';
+import { eventually } from '../../support/eventually.js';
+import { reaches } from '../../support/lifecycle.js';
 import { TestReporter } from '../../support/reporter.js';
 import { scratchFolder } from '../../support/scratch.js';
 
@@ -135,17 +136,61 @@ describeWithHelm('deploying with a driver', () => {
   it('promotes after a restart, but neither a change made by hand nor a version that failed', async () => {
     const id = 'prod/staging/forum';
     await deploy(id);
-    const edit = async (version: number, revision: number, images: string[]) => {
-      await stage.applier.observe(id, { version, workload: { images, declaredRevision: 1 } });
+    const edit = async (version: number, revision: number, manager: string) => {
+      const workload = {
+        images: ['forum:1'],
+        fieldHashes: { 'containers.app.image': 'image-1' },
+        declaredRevision: 1,
+        manager,
+      };
+      await stage.applier.observe(id, { version, workload });
       await reaches(stage.admin, id, { phase: 'RUNNING', desiredRevision: revision });
     };
-    await edit(11, 2, ['registry.example/forum:1']);
+    await edit(11, 2, 'kubectl-rollout');
     expect(await promote('forum')).toMatchObject({ revision: 1 });
-    await edit(12, 3, ['hotfix:1']);
+    await edit(12, 3, 'kubectl-set');
+    await expect(promote('forum')).rejects.toMatchObject({ reason: 'NOT_PROVEN' });
+    await edit(13, 4, 'kubectl-rollout');
     await expect(promote('forum')).rejects.toMatchObject({ reason: 'NOT_PROVEN' });
     await deploy(id, { appVersion: '2' }, { failing: 'forum-upgrade' });
-    await edit(13, 5, ['registry.example/forum:1']);
+    await edit(14, 6, 'kubectl-rollout');
     await expect(promote('forum')).rejects.toMatchObject({ reason: 'NOT_PROVEN' });
+  });
+
+  it('upgrades by the version that the data is of', async () => {
+    const id = 'prod/staging/data';
+    const previous = async () =>
+      (await Array.fromAsync(stage.admin.events({ deploymentId: id, type: ['IntentRecorded'] }))).at(-1).data
+        .driver.previousAppVersion;
+    await deploy(id);
+    expect(await deploy(id, { appVersion: '2' }, { crashing: true })).toEqual(['data-upgrade']);
+    expect(await deploy(id, { appVersion: '2', parameters: { title: 'Mended' } })).toEqual([]);
+    await stage.admin.rollBackDeployment({ deploymentId: id, toRevision: 1 });
+    await stage.applier.carryOut(id);
+    await stage.admin.backUp({ deploymentId: id });
+    await stage.applier.finishBackup(id, 'one');
+    expect(await stage.admin.backup(id, 1)).toMatchObject({ revision: 4, appVersion: '2' });
+    expect(await deploy(id)).toEqual(['data-upgrade']);
+    await caughtUp(stage.server);
+    expect(await previous()).toBe('2');
+
+    await stage.admin.deployWithDriver({ deploymentId: id, appVersion: '2' });
+    await stage.admin.claimWork({ kind: 'STEP', deploymentId: id, worker: 'applier', leaseSeconds: 600 });
+    await stage.admin.cancelDeployment({ deploymentId: id });
+    await expect(stage.admin.backUp({ deploymentId: id })).rejects.toMatchObject({ reason: 'DATA_UNKNOWN' });
+    expect(await deploy(id, { appVersion: undefined })).toEqual(['data-upgrade']);
+    expect((await latest(id)).driver.appVersion).toBe('1');
+  });
+
+  it('promotes over no other app, and sets one up for a new driver', async () => {
+    const other = editedDriver(scratch('renamed'), {
+      'driver.yaml': (text) => text.replace('notes', 'other'),
+    });
+    await cli(`driver add ${other}`);
+    await deploy('prod/staging/twin');
+    await deploy('prod/production/twin', { driver: 'other' });
+    await expect(promote('twin')).rejects.toMatchObject({ reason: 'OTHER_DRIVER' });
+    expect(await deploy('prod/production/twin')).toEqual(['twin-setup']);
   });
 
   it('rolls a failed release back once, and says so', async () => {
@@ -172,6 +217,10 @@ describeWithHelm('deploying with a driver', () => {
     await expectToStay(migrated, 2);
     await deploy(plain, { parameters: { title: 'Bad' } }, { crashing: true });
     await expectToStay(plain, 2);
+    const unseen = 'prod/production/erp';
+    await deploy(unseen);
+    await deploy(unseen, { appVersion: '2' }, { failing: 'erp-upgrade', owner: 'PLATFORM' });
+    await expectToStay(unseen, 2);
   });
 
   /** Once the sweeper has rolled another deployment back, it has passed this one too. */
@@ -206,6 +255,18 @@ describeWithHelm('deploying with a driver', () => {
       (await latest('prod/qa/overrides')).number,
     ]).toMatchObject([{ title: 'QA' }, 1]);
     expect((await cli('env remove qa')).stderr).toContain('prod/qa/follows is deployed in it');
+  });
+
+  it('loses neither of two edits that cross', async () => {
+    const edit = (parameters: object) =>
+      stage.server.graphql(
+        'mutation ($input: EnvironmentEditInput!) { editEnvironment(input: $input) { changes } }',
+        { input: { environment: 'qa', parameters } },
+      );
+    await Promise.all(
+      [{ title: 'One' }, { backupClaim: 'two' }].map((parameters) => eventually(() => edit(parameters))),
+    );
+    expect((await cli('env list')).stdout).toMatch(/qa .*(One.*two|two.*One)/);
   });
 
   it('lets tenants each have a staging, and erases one with its tenant', async () => {

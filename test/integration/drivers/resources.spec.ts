@@ -14,7 +14,7 @@ describeWithHelm("an agent's controller", () => {
     ));
   });
 
-  const record = (generation: number, more = {}) =>
+  const record = (generation: number, more: Record<string, unknown> = {}) =>
     stage.server.graphql(
       'mutation ($input: ResourceInput!) { recordResource(input: $input) }',
       {
@@ -22,6 +22,7 @@ describeWithHelm("an agent's controller", () => {
           deploymentId: id,
           uid: 'u',
           generation,
+          specHash: JSON.stringify(more.appVersion ?? '1'),
           driver: 'notes',
           driverVersion: '1.0.0',
           appVersion: '1',
@@ -100,9 +101,24 @@ describeWithHelm("an agent's controller", () => {
       await expect(refused()).rejects.toThrow('"appVersion":"1"');
   });
 
+  it('takes a lower generation from a controller that knows of the higher one', async () => {
+    await record(2, { seenRevision: 3 });
+    await record(2, { seenRevision: 4 });
+    await stage.applier.carryOut(id);
+    expect(await verdicts(id)).toMatchObject([{ generation: 2, revision: 5 }]);
+  });
+
+  it('can go back from a restore that failed', async () => {
+    await stage.admin.restore({ deploymentId: id, backup: 1 });
+    await stage.applier.carryOut(id, { failing: 'wiki-verify' });
+    await stage.admin.rollBackDeployment({ deploymentId: id });
+    await stage.applier.carryOut(id);
+    expect(await verdicts(id)).toMatchObject([{ revision: 7, phase: 'RUNNING', runsGeneration: true }]);
+  });
+
   it('lets the resource go only once its workloads have, and does not deploy it again', async () => {
     expect([await release(id), await release(id)]).toEqual([false, false]);
-    await record(3, { appVersion: '2' });
+    await record(2);
     await stage.reporter.report([
       { namespace: 'production', name: 'wiki', resources: [], pods: [], podUids: [] },
     ]);

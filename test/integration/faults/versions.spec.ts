@@ -1,13 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { beforeAll, describe, expect, it } from '@jest/globals';
+import pg from 'pg';
 import { openStore } from '#database/store';
 import { eventually } from '../../support/eventually.js';
 import { crashLooping } from '../../support/fake-kubernetes-objects.js';
+import { crashLoopReport, healthyReport } from '../../support/observations.js';
 import { findProgram, startLocalPostgres } from '../../support/postgres-local.js';
 import { describeWithPostgres } from '../../support/postgres.js';
 import { buildLaterRelease, buildRelease010, hasRelease010, LATER_EVENT } from '../../support/releases.js';
+import { TestReporter } from '../../support/reporter.js';
 import { scratchFolder } from '../../support/scratch.js';
-import { startServer, type TestServer } from '../../support/server.js';
+import { runCandor, startServer, type TestServer } from '../../support/server.js';
 import { startTcpProxy } from '../../support/tcp-proxy.js';
 import { cleanupsAfterEach, metricOf, watchedShop } from '../../support/watched-shop.js';
 
@@ -107,6 +110,74 @@ describeWithPostgres('beside a later release', () => {
     await failOver();
     await shop.nextConfirmation();
     expect(await shop.status('cart')).toBeNull();
+  });
+
+  it('its projector keeps statuses current under load until ours has rebuilt them', async () => {
+    const oldApi = await start({ bin, command: 'api', env: { CANDOR_STALE_AFTER: '1h' } });
+    const beside = (options) => start({ env: { CANDOR_STALE_AFTER: '1h' }, ...options }, oldApi);
+    const oldProjector = await beside({ bin, command: 'projector' });
+    const names = Array.from({ length: 600 }, (_, at) => `app-${at}`);
+    const agent = await TestReporter.register(oldApi, 'prod');
+    await agent.snapshot(names.map((name) => healthyReport({ name })));
+
+    let [loading, rounds] = [true, 0];
+    const readers = [oldApi];
+    const READ = `query ($cursor: String, $id: ID!) {
+      deploymentStatus(id: $id, atLeast: $cursor) { phase }
+      phaseCounts { phase count }
+      statusHistory(deploymentId: $id) { nodes { at phase reason } }
+    }`;
+    const told = new Map();
+    const load = (async () => {
+      for (; loading; rounds += 1) {
+        const crashing = names.slice((rounds % 30) * 20).slice(0, 20);
+        const { cursor } = await agent.report(
+          crashing.map((name) => crashLoopReport({ name, version: 2 + rounds })),
+        );
+        const id = `prod/shop/${crashing[0]}`;
+        for (const reader of readers) {
+          const data = await eventually(() => reader.graphql(READ, { cursor, id }));
+          expect(data.deploymentStatus.phase).toBe('FAILED');
+          expect(data.phaseCounts.map(({ phase }) => phase)).not.toContain('UNKNOWN');
+          told.set(id, data.statusHistory.nodes);
+        }
+      }
+    })();
+    const moreRounds = (until = rounds + 3) => Promise.race([load, eventually(() => rounds >= until)]);
+    later(() => ((loading = false), load.catch(() => undefined)));
+    await moreRounds();
+
+    // No rebuild can begin while this is held, so it stands for a long one.
+    const holder = new pg.Client(oldApi.env.CANDOR_DATABASE_URL);
+    await holder.connect();
+    later(() => holder.end());
+    const api = await beside({ command: 'api' });
+    await holder.query('SELECT pg_advisory_lock(47800002)');
+    const projector = await beside({ command: 'projector' });
+    const readiness = async () => (await fetch(`${projector.url}/readyz`)).status;
+    readers.push(api);
+    await eventually(() => projector.output.stderr.includes('Rebuilding the read models'));
+    await moreRounds();
+    expect(await readiness()).toBe(503);
+    const FIND = `{ deploymentStatuses(filter: {search: "app-59"}) { totalCount } healthGroups(by: STACK) { totalCount } }`;
+    const found = { deploymentStatuses: { totalCount: 11 }, healthGroups: { totalCount: 1 } };
+    expect(await api.graphql(FIND)).toEqual(found);
+
+    await holder.query('SELECT pg_advisory_unlock_all()');
+    await eventually(async () => (await readiness()) === 200);
+    await moreRounds();
+    await oldProjector.kill('SIGTERM');
+    await moreRounds();
+    loading = false;
+    await load;
+
+    expect(await api.graphql(FIND)).toEqual(found);
+    for (const [id, nodes] of told) {
+      const { statusHistory } = await api.graphql(READ, { id });
+      expect(statusHistory.nodes.slice(0, nodes.length)).toEqual(nodes);
+    }
+    const { code, stdout, stderr } = await runCandor(['log', 'verify'], api.env);
+    expect(code && stdout + stderr).toBe(0);
   });
 
   it('its API serves this agent in turn with ours, and one snapshot brings the fields that it dropped', async () => {

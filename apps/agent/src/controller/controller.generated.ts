@@ -30,6 +30,10 @@ export type ResourceInput = {
   driverVersion: string;
   generation: number;
   parameters?: unknown;
+  /** That of the last verdict that was read. With it, a generation may be lower than the last, as after a restore of the cluster. */
+  seenRevision?: number | null | undefined;
+  /** Any hash of its spec. */
+  specHash: string;
   uid: string;
 };
 
@@ -38,9 +42,9 @@ export type ResourceVerdictsQueryVariables = Exact<{
 }>;
 
 
-export type ResourceVerdictsQuery = { resourceVerdicts: Array<{ deploymentId: string, uid: string, generation: number, revision: number, phase: Phase, reason: string | null, message: string, nextAction: string | null, runsGeneration: boolean, retired: boolean }> };
+export type ResourceVerdictsQuery = { resourceVerdicts: Array<{ deploymentId: string, uid: string, generation: number, specHash: string, revision: number, phase: Phase, reason: string | null, message: string, nextAction: string | null, runsGeneration: boolean, retired: boolean }> };
 
-export type ResourceVerdictFragment = { deploymentId: string, uid: string, generation: number, revision: number, phase: Phase, reason: string | null, message: string, nextAction: string | null, runsGeneration: boolean, retired: boolean };
+export type ResourceVerdictFragment = { deploymentId: string, uid: string, generation: number, specHash: string, revision: number, phase: Phase, reason: string | null, message: string, nextAction: string | null, runsGeneration: boolean, retired: boolean };
 
 export type RecordResourceMutationVariables = Exact<{
   input: ResourceInput;
@@ -79,6 +83,7 @@ export const ResourceVerdictFragmentDoc = new TypedDocumentString(`
   deploymentId
   uid
   generation
+  specHash
   revision
   phase
   reason
@@ -98,6 +103,7 @@ export const ResourceVerdictsDocument = new TypedDocumentString(`
   deploymentId
   uid
   generation
+  specHash
   revision
   phase
   reason

@@ -1,3 +1,4 @@
+import { checksumOf, formatChecksum } from '#domain/evidence/checksum';
 import { deploymentId } from '#domain/identifiers';
 import { sameJson } from '#domain/same-json';
 import { SECOND_MS } from '#domain/time';
@@ -127,7 +128,9 @@ class Controller {
   ): Promise<Answer> {
     const { client, signal } = this.context;
     const { uid, generation } = resource.metadata;
-    if (verdict?.uid === uid && verdict.generation === generation) return answerOf(verdict);
+    const specHash = formatChecksum(checksumOf(resource.spec));
+    if (verdict?.uid === uid && verdict.generation === generation && verdict.specHash === specHash)
+      return answerOf(verdict);
     const last = this.sent.get(uid);
     if (last?.generation === generation && performance.now() < last.againAt) return last.answer;
     const { driver, driverVersion, appVersion, artifact, parameters } = resource.spec;
@@ -135,6 +138,8 @@ class Controller {
       deploymentId: this.idOf(resource),
       uid,
       generation,
+      specHash,
+      seenRevision: verdict?.revision,
       driver,
       driverVersion,
       appVersion,

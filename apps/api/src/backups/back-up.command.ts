@@ -5,7 +5,6 @@ import { requireRevision } from '#domain/deployment/decide/guards';
 import { findRepeat, taskIdOf, type Decided } from '#domain/deployment/decide/intent';
 import type { DeploymentState } from '#domain/deployment/state';
 import { MAX_BACKUP_AGE_MS } from '#domain/drivers/backup';
-import { versionOf } from '#domain/drivers/driver-content';
 import { SECOND_MS } from '#domain/time';
 import { DriverRepository } from '#drivers/driver.repository';
 import { badChart } from '#drivers/helm';
@@ -76,7 +75,7 @@ export class BackUpHandler implements ICommandHandler<BackUp> {
 
   private async render(
     deploymentId: string,
-    { number, content }: ReturnType<typeof revisionToBackUp>,
+    { number, content, data }: ReturnType<typeof revisionToBackUp>,
     keepSeconds: number | null | undefined,
   ): Promise<BackupIntent> {
     const driver = await this.drivers.load(content.driver, content.driverVersion);
@@ -94,7 +93,7 @@ export class BackUpHandler implements ICommandHandler<BackUp> {
       throw badChart(`its backup Job is larger than ${MAX_JOB_BYTES / 1024} KiB`);
     return {
       job,
-      backup: { ...versionOf(content), revision: number, parameters: content.parameters, expiresAt },
+      backup: { ...data, revision: number, parameters: content.parameters, expiresAt },
     };
   }
 }

@@ -51,11 +51,6 @@ export class RestoreHandler implements ICommandHandler<Restore> {
           throw refusal('BACKUP_NOT_MADE', `has not succeeded: it is ${backup.state}`);
         if (!backup.restorable)
           throw refusal('BACKUP_EXPIRED', `expired at ${new Date(backup.expiresAt).toISOString()}`);
-        if (current && current.driver !== backup.driver)
-          throw refusal(
-            'OTHER_DRIVER',
-            `was made by the driver ${backup.driver}, and ${deploymentId} has ${current.driver}`,
-          );
         // Another environment's parameters could point the new deployment at that environment's data.
         const own = current?.parameters ?? (from === deploymentId ? backup.parameters : {});
         return {

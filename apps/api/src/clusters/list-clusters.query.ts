@@ -23,7 +23,7 @@ export class ListClustersHandler implements IQueryHandler<ListClusters> {
   ) {}
 
   async execute({ scopes, atLeast }: ListClusters): Promise<Cluster[]> {
-    const ages = await this.agesReader.read({ atLeast });
+    const ages = await this.agesReader.read({ scopes, atLeast });
     const wildcard = scopes.some((scope) => scope.includes('*/'));
     const own = wildcard ? await tally(this.database, { filter: {}, scopes, ages }, 'cluster') : [];
     const inUse = new Set(own.map(({ group }) => group));

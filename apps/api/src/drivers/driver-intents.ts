@@ -1,11 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { ManifestRepository } from '#database/operational/manifest.repository';
 import { admitDriverRequest, type DriverRequest } from '#domain/deployment/decide/driver-intent';
-import { editOfResource, ownedByResource } from '#domain/deployment/decide/guards';
+import { conflict, editOfResource, ownedByResource } from '#domain/deployment/decide/guards';
 import { openRevision, type RevisionContent } from '#domain/deployment/decide/intent';
-import { jobsFor, renderBasis, type Deployed, type RenderBasis } from '#domain/deployment/driver-state';
+import {
+  isSameSpec,
+  jobsFor,
+  renderBasis,
+  type Deployed,
+  type RenderBasis,
+} from '#domain/deployment/driver-state';
 import { manifestsInUse } from '#domain/deployment/queries';
-import { isSameVersion, versionOf, type DriverContent } from '#domain/drivers/driver-content';
+import { versionOf, type DriverContent } from '#domain/drivers/driver-content';
 import { CandorError } from '#domain/errors';
 import { splitDeploymentId } from '#domain/identifiers';
 import { ARTIFACT_PLACEHOLDER } from '#domain/revisions/images';
@@ -119,10 +125,14 @@ export class DriverIntents {
     const driver = await this.drivers.load(wanted.driver, wanted.driverVersion);
     const version = versionOf({ ...wanted, driverVersion: driver.version });
     const parameters = checkParameters(wanted.parameters);
-    const unchanged =
-      basis.current &&
-      isSameVersion(basis.current, version) &&
-      sameJson(basis.current.parameters, parameters);
+    const unchanged = basis.current && isSameSpec({ ...version, parameters }, basis.current);
+    // What comes from elsewhere must not replace another app of the same name, and prune its volumes.
+    if ((wanted.promotedFrom ?? wanted.restoredFrom) && (basis.occupant ?? driver.name) !== driver.name)
+      throw conflict(
+        'deploymentId',
+        `${deploymentId} is not deployed by the driver ${driver.name}. Retire it, or deploy it with that driver`,
+        'OTHER_DRIVER',
+      );
     if (basis.owned && !resource && !(order.keepsResource && unchanged))
       throw ownedByResource(
         deploymentId,
@@ -136,7 +146,7 @@ export class DriverIntents {
       environment: environment?.name ?? null,
       parameters,
       values: driver.parameters.resolve(environment?.parameters ?? {}, parameters),
-      previousAppVersion: basis.earlier[0]?.appVersion ?? null,
+      previousAppVersion: basis.data?.driver === driver.name ? basis.data.appVersion : null,
       promotedFrom: wanted.promotedFrom,
       restoredFrom: wanted.restoredFrom,
     };
@@ -154,7 +164,7 @@ export class DriverIntents {
       retrySafe: true,
       deadlines: { ...this.engine.settings.deadlines, ...driver.deadlines },
       manifestsHash: sha256(manifests),
-      driver: { ...chosen, jobs, setupStep: jobs.includes('setup') ? rendered.jobs.setup?.name : undefined },
+      driver: { ...chosen, jobs: Object.fromEntries(jobs.map((job) => [job, rendered.jobs[job]?.name])) },
       source: source ?? undefined,
       steps: steps.length > 0 ? steps : undefined,
       rollBackOnFailure: rollsBack || undefined,

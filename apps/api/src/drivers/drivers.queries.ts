@@ -2,6 +2,7 @@ import { Query, QueryHandler, type IQueryHandler } from '@nestjs/cqrs';
 import { Database } from '#database/database';
 import type { Scopes } from '#domain/access/principal';
 import { driverRevision } from '#domain/deployment/driver-state';
+import { jobsOf } from '#domain/drivers/driver-content';
 import { CandorError } from '#domain/errors';
 import type { PresentedStatus } from '#domain/freshness/present';
 import { DriverRepository } from '#drivers/driver.repository';
@@ -115,6 +116,9 @@ export class RenderRevisionHandler implements IQueryHandler<RenderRevision> {
       );
     const driver = await this.drivers.load(content.driver, content.driverVersion);
     const built = artifact !== null || work?.includes('BUILD');
-    return manifestsOf(await renderDriver(driver, renderInputOf(deploymentId, content, built)), content.jobs);
+    return manifestsOf(
+      await renderDriver(driver, renderInputOf(deploymentId, content, built)),
+      jobsOf(content),
+    );
   }
 }

@@ -26,7 +26,7 @@ export async function deploymentsIn(
   engine: Engine,
   id: string,
 ): Promise<DriverDeployment[]> {
-  await new AgesReader(engine).read({
+  await new AgesReader(database, engine).read({
     cluster: splitDeploymentId(id).cluster,
     atLeast: await engine.log.head(),
   });

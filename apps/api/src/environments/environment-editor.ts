@@ -51,7 +51,7 @@ export class EnvironmentEditor {
       }
     }
     return {
-      environment: { ...showEnvironment(before), parameters, rollBackOnFailure },
+      environment: { ...before, ...showEnvironment(before), parameters, rollBackOnFailure },
       changes: [
         ...changedPaths(before.parameters, parameters),
         ...(rollBackOnFailure === before.rollBackOnFailure ? [] : ['rollBackOnFailure']),
@@ -87,8 +87,13 @@ export class EnvironmentEditor {
     }
     if (changes.length > 0) {
       const fact = { type: 'EnvironmentEdited', data: { id, scope: id, name, changes, why } } as const;
+      // The edit comes first, as one that loses a race must leave no record.
+      if (!(await this.environments.update(environment)))
+        throw conflict(
+          'environment',
+          `${name} was edited or removed meanwhile, so nothing was changed. Try again`,
+        );
       await this.engine.audit('drivers', fact, origin.actor, origin.correlationId);
-      await this.environments.save(environment);
     }
     for (const each of redeployments) {
       try {

@@ -68,10 +68,12 @@ export class CreateEnvironmentHandler implements ICommandHandler<CreateEnvironme
       parameters,
       rollBackOnFailure: input.rollBackOnFailure ?? false,
       createdAt: this.engine.clock.now(),
+      edits: 0,
     };
     const fact = { type: 'EnvironmentCreated', data: { id, scope: id, name: input.name } } as const;
     await this.engine.audit('drivers', fact, caller.actor('USER'), caller.correlationId);
-    await this.environments.save(environment);
+    if (!(await this.environments.insert(environment)))
+      throw conflict('namespace', `${id} is already an environment`);
     return showEnvironment(environment);
   }
 }

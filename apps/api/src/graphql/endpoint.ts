@@ -2,6 +2,7 @@ import type { GraphQLSchema } from 'graphql';
 import type { Authenticator } from '#access/authenticator';
 import type { Sessions } from '#access/sessions';
 import type { Logger } from '#config/logger';
+import type { LargeReports } from '../limits/large-reports.js';
 import type { Limits } from '../limits/limits.js';
 import type { LoopShares } from '../limits/loop-shares.js';
 import type { MemoryShares } from '../limits/memory-shares.js';
@@ -21,6 +22,7 @@ export interface Endpoint {
   rate: RateLimiter;
   loop: LoopShares;
   memory: MemoryShares;
+  largeReports: LargeReports;
   traffic: Traffic;
   logger: Logger;
 }

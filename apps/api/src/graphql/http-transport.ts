@@ -1,16 +1,17 @@
 import type { Readable } from 'node:stream';
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { type ExecutionResult, OperationTypeNode } from 'graphql';
+import { OperationTypeNode, type ExecutionResult } from 'graphql';
 import type { Identity } from '#access/identity';
 import { shuttingDown } from '#access/refusals';
 import { withShare } from '#database/connection/shares';
+import { hasRole } from '#domain/access/principal';
 import { badInput, CandorError } from '#domain/errors';
-import { type CodedError, presentErrors } from '#host/http/errors';
+import { presentErrors, type CodedError } from '#host/http/errors';
 import { sendRefusal } from '#host/http/refusal';
 import { Caller } from '../access/caller.js';
 import { limitExceeded } from '../limits/limits.js';
 import type { MemoryClaim } from '../limits/memory-shares.js';
-import { type Endpoint, GRAPHQL_PATH } from './endpoint.js';
+import { GRAPHQL_PATH, type Endpoint } from './endpoint.js';
 import { parseRequestBody } from './request-body.js';
 import type { Exchange } from './traffic.js';
 
@@ -30,7 +31,7 @@ export function serveGraphqlOverHttp(server: FastifyInstance, endpoint: Endpoint
     scope.addContentTypeParser('application/json', { parseAs: 'buffer' }, (_request, body, parsed) =>
       parsed(null, body),
     );
-    scope.addHook('onRequest', (request) => identify(request, endpoint));
+    scope.addHook('onRequest', (request, reply) => identify(request, reply, endpoint));
     scope.addHook('preParsing', (request, _reply, body, next) => {
       claimAsItArrives(body, request.getDecorator<HttpExchange>(EXCHANGE).memory);
       next();
@@ -48,7 +49,8 @@ export function serveGraphqlOverHttp(server: FastifyInstance, endpoint: Endpoint
 
 async function identify(
   request: FastifyRequest,
-  { authenticator, sessions, rate, memory }: Endpoint,
+  reply: FastifyReply,
+  { authenticator, sessions, rate, memory, largeReports }: Endpoint,
 ): Promise<void> {
   const exchange: Exchange & Partial<HttpExchange> = {
     correlationId: request.id,
@@ -58,6 +60,8 @@ async function identify(
   if (sessions.closing) throw shuttingDown();
   exchange.identity = await authenticator.authenticate(request.headers.authorization);
   rate.spend(exchange.identity.id);
+  if (hasRole(exchange.identity, 'AGENT'))
+    await largeReports.waitForTurn(Number(request.headers['content-length']), reply.raw);
   exchange.memory = memory.claim(exchange.identity);
 }
 

@@ -79,3 +79,20 @@ export function connection<Row>(
 ): Connection<Row> {
   return { ...page(rows, size, cursorOf), totalCount: count };
 }
+
+export type LazyConnection<Node> = Pick<Connection<Node>, 'totalCount'> & {
+  [Field in keyof Page<Node>]: () => Promise<Page<Node>[Field]>;
+};
+
+/** For a list whose count costs as much as its page: GraphQL then reads both at once. */
+export function lazyConnection<Node>(
+  read: () => Promise<Page<Node>>,
+  count: () => Promise<number>,
+): LazyConnection<Node> {
+  let reading: Promise<Page<Node>> | undefined;
+  return {
+    nodes: async () => (await (reading ??= read())).nodes,
+    pageInfo: async () => (await (reading ??= read())).pageInfo,
+    totalCount: count,
+  };
+}

@@ -4,9 +4,9 @@ import { Database } from '#database/database';
 import { namesCluster } from '#domain/access/principal';
 import type { PresentedStatus } from '#domain/freshness/present';
 import { sumConditions } from '#read-models/statuses/tallies';
-import { type Caller, CurrentCaller } from '../access/caller.js';
+import { CurrentCaller, type Caller } from '../access/caller.js';
 import { describeCluster } from '../clusters/list-clusters.query.js';
-import type { Connection } from '../graphql/paging.js';
+import type { Connection, LazyConnection } from '../graphql/paging.js';
 import type * as Schema from '../graphql/schema.generated.js';
 import { statusConnection } from '../statuses/list-statuses.query.js';
 import { ListGroups } from './list-groups.query.js';
@@ -44,7 +44,7 @@ export class HealthResolver {
   healthGroups(
     @Args() args: Schema.QueryHealthGroupsArgs,
     @CurrentCaller() caller: Caller,
-  ): Promise<Connection<Schema.GroupHealth>> {
+  ): Promise<LazyConnection<Schema.GroupHealth>> {
     caller.checkFilter(args.filter);
     return this.queries.execute(new ListGroups(args, caller.principal.scopes));
   }

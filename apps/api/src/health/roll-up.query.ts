@@ -1,10 +1,10 @@
-import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import { Query, QueryHandler, type IQueryHandler } from '@nestjs/cqrs';
 import { Database } from '#database/database';
 import type { Scopes } from '#domain/access/principal';
 import type { RollUp } from '#domain/status/roll-up';
-import { Engine } from '#engine/engine';
 import type { Selection, StatusFilter } from '#read-models/statuses/status-filter';
 import { rollUpSelection } from '#read-models/statuses/tallies';
+import { AgesReader } from '../statuses/ages-reader.js';
 
 /** It keeps its selection, so that the fields below it read the same deployments at the same instant. */
 export interface SelectedRollUp extends RollUp {
@@ -24,11 +24,15 @@ export class RollUpHealth extends Query<SelectedRollUp> {
 export class RollUpHealthHandler implements IQueryHandler<RollUpHealth> {
   constructor(
     private readonly database: Database,
-    private readonly engine: Engine,
+    private readonly agesReader: AgesReader,
   ) {}
 
   async execute({ filter, scopes }: RollUpHealth): Promise<SelectedRollUp> {
-    const selection = { filter, scopes, ages: await this.engine.readAges(filter.cluster) };
+    const selection = {
+      filter,
+      scopes,
+      ages: await this.agesReader.read({ cluster: filter.cluster, scopes }),
+    };
     return { ...(await rollUpSelection(this.database, selection)), selection };
   }
 }

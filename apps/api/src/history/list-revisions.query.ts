@@ -2,6 +2,7 @@ import { Query, QueryHandler, type IQueryHandler } from '@nestjs/cqrs';
 import { Database } from '#database/database';
 import type { Scopes } from '#domain/access/principal';
 import type { Step } from '#domain/catalogue/vocabulary';
+import { jobsOf, type DriverContent, type DriverJob } from '#domain/drivers/driver-content';
 import { pastRetention } from '#domain/events/trims';
 import type { Revision } from '#domain/revisions/revision';
 import { stageDurations, type StageDuration } from '#domain/revisions/stage-durations';
@@ -14,7 +15,8 @@ import type { QueryRevisionArgs, QueryRevisionsArgs } from '../graphql/schema.ge
 
 const SAMPLED_REVISIONS = 1000;
 
-export type ShownRevision = Omit<Revision, 'automaticRollback'> & {
+export type ShownRevision = Omit<Revision, 'automaticRollback' | 'driver'> & {
+  driver?: Omit<DriverContent, 'jobs'> & { jobs: DriverJob[] };
   steps: Step[];
   automaticRollback: boolean;
 };
@@ -26,6 +28,7 @@ export function showRevision(revision: Revision): ShownRevision {
     driver: revision.driver && {
       ...revision.driver,
       artifact: revision.artifact ?? revision.driver.artifact,
+      jobs: jobsOf(revision.driver),
     },
     automaticRollback: revision.automaticRollback ?? false,
     images: [...revision.images, ...(revision.otherImages ?? [])],

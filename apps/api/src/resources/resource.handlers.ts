@@ -9,6 +9,7 @@ import {
 import { Database } from '#database/database';
 import { decideRelease } from '#domain/deployment/decide/driver-intent';
 import { mergeValues } from '#domain/drivers/values';
+import { splitDeploymentId } from '#domain/identifiers';
 import { checkParameters } from '#drivers/check-parameters';
 import { Engine } from '#engine/engine';
 import { findOwnedDeployments } from '#read-models/statuses/driver-deployments';
@@ -33,7 +34,7 @@ export class ListResourceVerdictsHandler implements IQueryHandler<ListResourceVe
   ) {}
 
   async execute({ ids }: ListResourceVerdicts): Promise<Schema.ResourceVerdict[]> {
-    const ages = await this.engine.readAges();
+    const ages = await this.engine.readAges([...new Set(ids.map((id) => splitDeploymentId(id).cluster))]);
     return (await findOwnedDeployments(this.database, ids)).map(({ status, resource, runsRevision }) => ({
       ...presentAt(ages, status),
       ...resource,
@@ -73,7 +74,12 @@ export class RecordResourceHandler implements ICommandHandler<RecordResource> {
       deploymentId,
       origin: { actor: caller.actor('AGENT'), correlationId: caller.correlationId },
       why: `Generation ${generation} of its CandorDeployment`,
-      resource: { uid: checkName('uid', input.uid), generation },
+      resource: {
+        uid: checkName('uid', input.uid),
+        generation,
+        specHash: checkName('specHash', input.specHash),
+      },
+      seenRevision: input.seenRevision ?? undefined,
       choose: () => wanted,
     });
     return true;

@@ -5,17 +5,18 @@ import type { Scopes } from '#domain/access/principal';
 import { badInput } from '#domain/errors';
 import { pastRetention } from '#domain/events/trims';
 import { FIGURES_KEPT_MS, wholeDays } from '#domain/service-report/past-figures';
-import { serviceReport, type Figures } from '#domain/service-report/service-report';
+import type { Figures, ReportFigures } from '#domain/service-report/service-report';
 import type { Stretch } from '#domain/service-report/serving';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '#domain/time';
 import { readWrittenTrim } from '#engine/baselines/baseline';
 import { Engine } from '#engine/engine';
-import { readRecords } from '#read-models/on-call/report-records';
+import { readReport } from '#read-models/on-call/report-records';
 import { connection, decodeCursor, pageSize, type Connection } from '../graphql/paging.js';
 import type { QueryReportArgs } from '../graphql/schema.generated.js';
 
 const DEFAULT_DAYS = 7;
 const MAX_DAYS = 366;
+const MAX_ROWS_KEPT = 100_000;
 
 export type PagedReport = Stretch & Connection<Figures> & { total: Figures };
 
@@ -31,8 +32,10 @@ export class GetReport extends Query<PagedReport> {
 @QueryHandler(GetReport)
 export class GetReportHandler implements IQueryHandler<GetReport> {
   /** For a report's later pages, which then neither work it out again nor see its rows move. */
-  private readonly recent = new LRUCache<string, ReturnType<typeof serviceReport>>({
+  private readonly recent = new LRUCache<string, ReportFigures>({
     max: 4,
+    maxSize: MAX_ROWS_KEPT,
+    sizeCalculation: ({ count }) => Math.min(count, MAX_ROWS_KEPT),
     ttl: MINUTE_MS,
     ttlAutopurge: true,
   });
@@ -62,11 +65,14 @@ export class GetReportHandler implements IQueryHandler<GetReport> {
     const [filter, by] = [args.filter ?? {}, args.by ?? 'STACK'];
     const key = JSON.stringify([period, filter, by, scopes]);
     const kept = args.after ? this.recent.get(key) : undefined;
-    const { total, rows } =
+    const figures =
       kept ??
-      serviceReport(await readRecords(this.database, { filter, scopes, ages }, period, by), period, by);
-    if (rows.length > skipped + size) this.recent.set(key, { total, rows });
-    const onPage = rows.slice(skipped, skipped + size + 1);
+      (
+        await this.database.transaction((sql) => readReport(sql, { filter, scopes, ages }, period, by))
+      ).figures();
+    const { total, count } = figures;
+    if (count > skipped + size) this.recent.set(key, figures);
+    const onPage = figures.rows(skipped, skipped + size + 1);
     return {
       ...period,
       total,
@@ -74,7 +80,7 @@ export class GetReportHandler implements IQueryHandler<GetReport> {
         onPage,
         size,
         () => [skipped + size],
-        () => Promise.resolve(rows.length),
+        () => Promise.resolve(count),
       ),
     };
   }

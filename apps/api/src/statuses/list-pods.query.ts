@@ -31,7 +31,7 @@ export class ListPodsHandler implements IQueryHandler<ListPods> {
     const after: PodCursor = args.after
       ? decodeCursor(args.after, ['string', 'string', 'string'])
       : ['', '', ''];
-    const ages = await this.agesReader.read({ atLeast: args.atLeast });
+    const ages = await this.agesReader.read({ scopes, atLeast: args.atLeast });
     const selection = { filter: args.filter ?? {}, scopes, ages };
     const pods = await pagePods(this.database, selection, after, size + 1);
     return connection(

@@ -1,9 +1,8 @@
-import type { Phase } from '#domain/catalogue/vocabulary';
 import { Query, QueryHandler, type IQueryHandler } from '@nestjs/cqrs';
 import { Database, type Sql } from '#database/database';
 import type { Scopes } from '#domain/access/principal';
+import type { Phase } from '#domain/catalogue/vocabulary';
 import type { PresentedStatus } from '#domain/freshness/present';
-import { Engine } from '#engine/engine';
 import type { Selection, StatusFilter } from '#read-models/statuses/status-filter';
 import { pageById, pageWorstFirst, presentAt, rankOf } from '#read-models/statuses/statuses';
 import { rollUpSelection } from '#read-models/statuses/tallies';
@@ -29,7 +28,7 @@ export class ListStatusesHandler implements IQueryHandler<ListStatuses> {
 
   async execute({ args, scopes }: ListStatuses): Promise<Connection<PresentedStatus>> {
     const filter = args.filter ?? {};
-    const ages = await this.agesReader.read({ cluster: filter.cluster, atLeast: args.atLeast });
+    const ages = await this.agesReader.read({ cluster: filter.cluster, scopes, atLeast: args.atLeast });
     return statusConnection(this.database, { filter, scopes, ages }, args);
   }
 }
@@ -45,15 +44,15 @@ export async function statusConnection(
   const size = pageSize(first);
   const [place, id] = after ? decodeCursor(after, ['string', 'string']) : ['', ''];
   const rank = rankOf({ needsAttention: !place.startsWith(CALM), phase: place.replace(CALM, '') as Phase });
-  const stored =
-    order === 'WORST_FIRST'
-      ? await pageWorstFirst(sql, selection, after ? { rank, id } : null, size + 1)
-      : await pageById(sql, selection, id, size + 1);
+  const counts = order === 'WORST_FIRST' ? await rollUpSelection(sql, selection) : null;
+  const stored = counts
+    ? await pageWorstFirst(sql, selection, counts, after ? { rank, id } : null, size + 1)
+    : await pageById(sql, selection, id, size + 1);
   return connection(
     stored.map((status) => presentAt(selection.ages, status)),
     size,
     (status) => [(status.needsAttention ? '' : CALM) + status.phase, status.id],
-    async () => (await rollUpSelection(sql, selection)).deploymentCount,
+    async () => (counts ?? (await rollUpSelection(sql, selection))).deploymentCount,
   );
 }
 
@@ -70,11 +69,11 @@ export class CountPhases extends Query<PhaseCount[]> {
 export class CountPhasesHandler implements IQueryHandler<CountPhases> {
   constructor(
     private readonly database: Database,
-    private readonly engine: Engine,
+    private readonly agesReader: AgesReader,
   ) {}
 
   async execute({ filter, scopes }: CountPhases): Promise<PhaseCount[]> {
-    const ages = await this.engine.readAges(filter.cluster);
+    const ages = await this.agesReader.read({ cluster: filter.cluster, scopes });
     return (await rollUpSelection(this.database, { filter, scopes, ages })).phaseCounts;
   }
 }

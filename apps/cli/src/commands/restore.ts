@@ -65,6 +65,6 @@ async function restore(given: string, options: RestoreOptions): Promise<void> {
     client,
     receipt,
     `Restoring backup ${backup} of ${from}, as revision ${receipt.revision} of ${deploymentId}.`,
-    options,
+    { ...options, requireRunning: true },
   );
 }

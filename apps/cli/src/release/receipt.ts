@@ -29,7 +29,7 @@ export async function announce(
   client: CandorClient,
   receipt: IntentReceipt,
   sentence: string | ((status: DeploymentStatus | null) => string),
-  options: ReceiptOptions,
+  options: ReceiptOptions & { requireRunning?: boolean },
 ): Promise<void> {
   const { deploymentId, revision, cursor } = receipt;
   outliveClosedOutput();
@@ -43,7 +43,12 @@ export async function announce(
   if (!options.wait) return options.json ? printJson(receipt) : undefined;
   const [status = null] = await runWait(
     client,
-    { ids: [deploymentId], selector: { revision }, atLeast: shown ? null : cursor },
+    {
+      ids: [deploymentId],
+      selector: { revision },
+      terms: { requireRunning: options.requireRunning },
+      atLeast: shown ? null : cursor,
+    },
     options,
   );
   if (options.json) printJson({ ...receipt, status });

@@ -10,6 +10,7 @@ import {
   type DriverEntryFragment,
   type PlaceFragment,
 } from './environments.generated.js';
+import { requireVacant } from './require-vacant.js';
 import { fieldsOf, patchOf, textOf, valueAt, type SchemaField } from './schema-fields.js';
 
 interface DeployDialogProps {
@@ -40,8 +41,9 @@ export function DeployDialog({ drivers, environments, deployed, onClose }: Deplo
   const fields = fieldsOf(driver.parameterSchema);
   const deploymentId = `${place}/${name.trim()}`;
 
-  const deploy = (api: Api): Promise<unknown> =>
-    api.mutate(DeployAppDocument, {
+  const deploy = async (api: Api): Promise<void> => {
+    if (!deployed) await requireVacant(api, deploymentId);
+    await api.mutate(DeployAppDocument, {
       input: {
         deploymentId,
         driver: driver.name,
@@ -53,6 +55,7 @@ export function DeployDialog({ drivers, environments, deployed, onClose }: Deplo
         why: why.trim() || undefined,
       },
     });
+  };
 
   return (
     <Confirm

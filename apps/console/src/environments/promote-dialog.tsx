@@ -10,6 +10,7 @@ import {
   type DriverEntryFragment,
   type PlaceFragment,
 } from './environments.generated.js';
+import { requireVacant } from './require-vacant.js';
 
 interface PromoteDialogProps {
   deployed: DeployedFragment;
@@ -37,8 +38,9 @@ export function PromoteDialog({
   const replaced = siblings.find((each) => placeIdOf(each) === to);
   const { appVersion, artifact, driver: name, driverVersion } = revision.driver ?? {};
 
-  const promote = (api: Api): Promise<unknown> =>
-    api.mutate(PromoteAppDocument, {
+  const promote = async (api: Api): Promise<void> => {
+    if (!replaced) await requireVacant(api, `${to}/${status.name}`);
+    await api.mutate(PromoteAppDocument, {
       input: {
         app: status.name,
         from,
@@ -48,6 +50,7 @@ export function PromoteDialog({
         why: why.trim() || undefined,
       },
     });
+  };
 
   return (
     <Confirm

@@ -4,6 +4,8 @@
 {{- define "notes.text" }}{{ replace "$" "$$" . | toJson }}{{ end }}
 
 {{- define "notes.job" }}
+{{- $script := .root.Files.Get (printf "scripts/%s.sh" .job) }}
+{{- if eq .job "setup" }}{{ $script = print $script (.root.Files.Get "scripts/upgrade.sh") }}{{ end }}
 apiVersion: batch/v1
 kind: Job
 metadata:
@@ -19,10 +21,18 @@ spec:
   template:
     spec:
       restartPolicy: Never
+      # Only the app's node can mount its volume meanwhile.
+      affinity:
+        podAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - weight: 100
+              podAffinityTerm:
+                topologyKey: kubernetes.io/hostname
+                labelSelector: { matchLabels: { app: {{ quote .root.Release.Name }} } }
       containers:
         - name: {{ .job }}
           image: {{ include "notes.image" .root }}
-          command: [sh, -euc, {{ .root.Files.Get (printf "scripts/%s.sh" .job) | toJson }}]
+          command: [sh, -euc, {{ toJson $script }}]
           env:
             - { name: VERSION, value: {{ include "notes.text" .root.Values.candor.appVersion }} }
             - { name: NAME, value: {{ include "notes.text" .root.Values.candor.backup.name }} }

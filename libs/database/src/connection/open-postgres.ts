@@ -69,9 +69,13 @@ async function checkServer(orm: DataSource): Promise<void> {
   }
 }
 
-/** Before a table's first ANALYZE, PostgreSQL would spend 200 ms compiling a query that takes one. */
-async function switchOffJit(client: pg.ClientBase): Promise<void> {
-  if (!(await isBehindPooler(client))) await client.query('SET jit = off');
+/**
+ * Before a table's first ANALYZE, PostgreSQL would spend 200 ms compiling a query that takes one.
+ * And a parallel scan would give one token every core.
+ */
+async function tunePlanner(client: pg.ClientBase): Promise<void> {
+  if (!(await isBehindPooler(client)))
+    await client.query('SET jit = off; SET max_parallel_workers_per_gather = 0');
 }
 
 /** On a connection of its own, because a migration may outlast the time that a query is given. */
@@ -98,7 +102,7 @@ export async function openPostgres(url: string, queryTimeoutMs = QUERY_TIMEOUT_M
     max: POOL_SIZE,
     connectionTimeoutMillis: Math.min(CONNECT_TIMEOUT_MS, queryTimeoutMs),
     query_timeout: queryTimeoutMs,
-    onConnect: (client): unknown => switchOffJit(client),
+    onConnect: (client): unknown => tunePlanner(client),
     stream: () => {
       const socket = new Socket();
       firstSocket ??= socket;

@@ -30,7 +30,8 @@ export class Drivers1700000009900 implements MigrationInterface {
         name text NOT NULL,
         parameters text NOT NULL,
         roll_back_on_failure boolean NOT NULL,
-        created_at bigint NOT NULL
+        created_at bigint NOT NULL,
+        edits integer NOT NULL
       )`);
   }
 

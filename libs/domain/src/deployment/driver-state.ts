@@ -1,8 +1,10 @@
 import { isSameVersion, versionOf, type DriverJob, type Version } from '../drivers/driver-content.js';
 import type { Values } from '../drivers/values.js';
 import type { Revision } from '../revisions/revision.js';
+import { findByName, type WorkloadTemplate } from '../revisions/workloads.js';
+import { sameJson } from '../same-json.js';
 import type { Attempt } from '../work/work.js';
-import { desiredOf, revisionWork, workloadsOf, type DeploymentState } from './state.js';
+import { desiredOf, revisionWork, workloadsOf, type DeploymentState, type DriverState } from './state.js';
 
 /** A revision's version and parameters, which the next one starts from. */
 export interface Deployed extends Version {
@@ -13,11 +15,10 @@ export interface Deployed extends Version {
 }
 
 /** What a driver's revision is rendered for. A revision stands only if this has not changed since. */
-export interface RenderBasis {
+export interface RenderBasis extends Pick<DriverState, 'installed' | 'data' | 'reaching'> {
   current: Deployed | null;
-  installed: boolean;
-  /** Of the last revision that was proven, and of the one that is applied. */
-  earlier: Version[];
+  /** The driver of what is there: empty for a deployment that has none, and null where there is nothing. */
+  occupant: string | null;
   owned: boolean;
 }
 
@@ -52,39 +53,48 @@ export const isOwned = ({ driver }: DeploymentState): boolean =>
   driver?.resource !== undefined && !driver.resource.released;
 
 export function renderBasis(state: DeploymentState): RenderBasis {
-  return {
-    current: deployedBy(driverRevision(state)),
-    installed: state.driver?.installed ?? false,
-    earlier: [lastProvenRevision(state), appliedRevision(state)]
-      .flatMap((each) => deployedBy(each) ?? [])
-      .map(versionOf),
-    owned: isOwned(state),
-  };
+  const { installed = null, data = null, reaching } = state.driver ?? {};
+  const current = deployedBy(driverRevision(state));
+  const desired = desiredOf(state);
+  const occupant =
+    !desired || state.retired || state.removed ? null : ((current ?? desired.driver)?.driver ?? '');
+  return { current, installed, data, reaching, occupant, owned: isOwned(state) };
 }
 
 /** The driver's Jobs that come with a revision of this version. */
 export function jobsFor(
-  { installed, earlier }: RenderBasis,
+  { installed, data, reaching }: RenderBasis,
   version: Version,
   restores: boolean,
 ): DriverJob[] {
-  const setup = installed ? [] : (['setup'] as const);
+  const setup: DriverJob[] = installed === version.driver ? [] : ['setup'];
   if (restores) return ['verify', ...setup, 'restore'];
-  return installed && earlier.some((each) => !isSameVersion(each, version)) ? ['upgrade'] : [...setup];
+  return setup.length === 0 && (reaching || !data || !isSameVersion(data, version)) ? ['upgrade'] : setup;
 }
 
-/** Whether the status speaks of the driver's revision. It still does after a restart or a repair, which keep the images. */
+/** Whether the status speaks of the driver's revision, and not of a change that was made in the cluster. */
 export function runsDriverRevision(state: DeploymentState): boolean {
   const [revision, desired] = [driverRevision(state), desiredOf(state)];
   if (revision?.outcome !== 'SUCCEEDED' || state.applied !== revision.number || state.unaccountedChange)
     return false;
   if (desired === revision) return true;
-  const own = [...revision.images, ...(revision.otherImages ?? [])];
-  return (
-    desired?.origin === 'DISCOVERED' &&
-    workloadsOf(state).every(({ images }) => images.every((image) => own.includes(image)))
-  );
+  if (desired?.origin !== 'DISCOVERED') return false;
+  const own = [...revision.templates];
+  const isOwn = (workload: WorkloadTemplate): boolean =>
+    own.some((each) => each.templateHash === workload.templateHash && findByName([each], workload));
+  let running = revision.templates;
+  for (const later of state.revisions.values().filter(({ number }) => number > revision.number)) {
+    if (isRestart(later) && running.every(isOwn)) own.push(...later.bindings);
+    running = [...later.bindings, ...running.filter((each) => !findByName(later.bindings, each))];
+  }
+  return workloadsOf(state).every(isOwn);
 }
+
+/** `kubectl rollout restart` changes one annotation. An agent with no hash key names no field for that. */
+const isRestart = ({ manager, rollbackOf, changedFields }: Revision): boolean =>
+  manager === 'kubectl-rollout' &&
+  rollbackOf === null &&
+  changedFields.every((field) => field.includes('annotations'));
 
 export const isRestore = (revision: Revision | undefined): boolean =>
   revision?.driver?.restoredFrom !== undefined && revision.rollbackOf === null;
@@ -113,10 +123,14 @@ export function automaticRollbackTarget(state: DeploymentState): Revision | unde
   return target;
 }
 
-/** A step that was given up or superseded goes on running, so only a reported failure shows that it did not complete. */
+/** A step that was given up or superseded goes on running, so only a Job that was seen to fail did not complete. */
 function mayHaveCompletedStep(attempts: Attempt[]): boolean {
-  const lastOutcomes = new Map(
-    attempts.filter(({ kind }) => kind === 'STEP').map(({ step, outcome }) => [step, outcome]),
+  const last = new Map(
+    attempts.filter(({ kind }) => kind === 'STEP').map((attempt) => [attempt.step, attempt]),
   );
-  return lastOutcomes.values().some((outcome) => outcome !== 'FAILED');
+  return last.values().some(({ outcome, unseen }) => outcome !== 'FAILED' || unseen);
 }
+
+/** Whether they agree in all that a CandorDeployment decides. */
+export const isSameSpec = (one: Version & { parameters: Values }, other: Deployed): boolean =>
+  isSameVersion(one, other) && sameJson(one.parameters, other.parameters);

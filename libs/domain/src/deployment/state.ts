@@ -1,5 +1,5 @@
 import { DEFAULT_DEADLINES, type Deadlines } from '../catalogue/deadlines.js';
-import type { ResourceGeneration } from '../drivers/driver-content.js';
+import type { ResourceGeneration, Version } from '../drivers/driver-content.js';
 import type { ConfigEdit, ResourceObservation, WorkloadObservation } from '../evidence/resource.js';
 import { byNumber, type Revision, type UsedKey } from '../revisions/revision.js';
 import type { BoundWorkload } from '../revisions/workloads.js';
@@ -52,8 +52,12 @@ export interface SeenConfigEdit extends ConfigEdit {
 export interface DriverState {
   /** The one whose version and parameters the next starts from. Null once the deployment has no driver. */
   revision: number | null;
-  /** Whether it has been set up since the last retirement. */
-  installed: boolean;
+  /** The driver that has set it up since the last retirement. */
+  installed: string | null;
+  /** The version that its data is of. A rollback leaves it, and so does a retirement, as volumes may be kept. */
+  data: Version | null;
+  /** The version of a Job that may have changed the data, and whose end is not known. */
+  reaching?: Version;
   /** No earlier revision is of this installation. */
   since: number;
   /** The last generation that was recorded. It is `released` by a retirement. */

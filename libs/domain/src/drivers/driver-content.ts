@@ -18,10 +18,8 @@ export interface DriverContent extends Version {
   parameters: Values;
   /** The driver's defaults, the environment's parameters and the deployment's, merged. */
   values: Values;
-  /** The driver's Jobs that the revision runs. */
-  jobs: DriverJob[];
-  /** The name of the step that sets it up. */
-  setupStep?: string;
+  /** The driver's Jobs that the revision runs, in their order, each with the name of its step. */
+  jobs: Partial<Record<DriverJob, string>>;
   previousAppVersion: string | null;
   /** These name no deployment, as its scope may be closed to a reader, or be erased. */
   promotedFrom?: { environment: string; revision: number };
@@ -36,6 +34,8 @@ export type DriverJob = (typeof DRIVER_JOBS)[number];
 export interface ResourceGeneration {
   uid: string;
   generation: number;
+  /** After a restore of the cluster, one generation can come twice with different specs. */
+  specHash: string;
 }
 
 export const versionOf = ({ driver, driverVersion, appVersion, artifact }: Version): Version => ({
@@ -50,3 +50,5 @@ export const isSameVersion = (one: Version, other: Version): boolean =>
 
 export const describeVersion = ({ driver, driverVersion, appVersion }: Version): string =>
   `version ${appVersion} with the driver ${driver}@${driverVersion}`;
+
+export const jobsOf = ({ jobs }: DriverContent): DriverJob[] => DRIVER_JOBS.filter((job) => job in jobs);

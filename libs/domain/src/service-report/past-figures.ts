@@ -1,5 +1,5 @@
 import { DAY_MS, type Instant } from '../time.js';
-import { serviceReport, type Records } from './service-report.js';
+import { ServiceReport, type Records } from './service-report.js';
 import type { Stretch } from './serving.js';
 
 /** Longer than a report's longest period, so that one can be made of the year that has just ended. */
@@ -34,7 +34,7 @@ export function addFigures(
   { spans, gaps, releases, recoveries }: Pick<Records, 'spans' | 'gaps'> & Omit<PastFigures, 'days'>,
 ): PastFigures {
   const days = new Map(earlier.days.map((day) => [day[0], day]));
-  const { rows } = serviceReport({ spans, gaps, days: [], revisions: [], recoveries: [] }, period, 'DAY');
+  const rows = new ServiceReport(period, 'DAY', gaps).add({ spans }).figures().rows();
   for (const { name, upMs, downMs, unknownMs } of rows) {
     const start = Date.parse(name);
     const [, up = 0, down = 0, unknown = 0] = days.get(start) ?? [];

@@ -1,6 +1,11 @@
 import { expect, it } from '@jest/globals';
 import { HOUR_MS } from '../time.js';
-import { serviceReport } from './service-report.js';
+import { ServiceReport } from './service-report.js';
+
+function serviceReport(records, period, by) {
+  const { total, rows } = new ServiceReport(period, by, records.gaps).add(records).figures();
+  return { total, rows: rows() };
+}
 
 const at = (hours) => Date.UTC(2026, 2, 1) + hours * HOUR_MS;
 const of = (name) => ({ deploymentId: `prod/shop/${name}`, stack: name === 'mail' ? 'mail' : 'shop' });

@@ -97,65 +97,88 @@ function* byDay({ from, to }: Stretch): Generator<Stretch> {
     yield { from: Math.max(from, day * DAY_MS), to: Math.min(to, (day + 1) * DAY_MS) };
 }
 
-/** Days are in UTC and in order. Other rows come with the longest downtime first. */
-export function serviceReport(
-  records: Records,
-  period: Stretch,
-  by: ReportGrouping,
-): { total: Figures; rows: Figures[] } {
-  const total = new Sums();
-  const rows = new Map<string | number, Sums>(
-    by === 'DAY' ? [...byDay(period)].map(({ from }) => [dayOf(from), new Sums()]) : [],
-  );
-  const rowOf = ({ deploymentId, stack }: OfDeployment, at: Instant): Sums => {
-    const key = by === 'DAY' ? dayOf(at) : by === 'STACK' ? stack : deploymentId;
-    let row = rows.get(key);
-    if (!row) rows.set(key, (row = new Sums()));
-    return row;
-  };
+/** Takes its records a part at a time, so that they need not all be in memory. Days are in UTC. */
+export class ServiceReport {
+  private readonly total = new Sums();
+  private readonly rows: Map<string | number, Sums>;
+  private readonly unknownByCluster = new Map<string, ReturnType<typeof timeWithin>>();
 
-  for (const [cluster, spans] of Map.groupBy(
-    records.spans,
-    ({ deploymentId }) => splitDeploymentId(deploymentId).cluster,
-  )) {
-    const unknownMs = timeWithin(records.gaps.filter((gap) => (gap.cluster ?? cluster) === cluster));
+  constructor(
+    period: Stretch,
+    private readonly by: ReportGrouping,
+    private readonly gaps: Records['gaps'],
+  ) {
+    this.rows = new Map(by === 'DAY' ? [...byDay(period)].map(({ from }) => [dayOf(from), new Sums()]) : []);
+  }
+
+  /** All of a stack's revisions must come in one part. */
+  add({ spans = [], days = [], revisions = [], recoveries = [] }: Partial<Records>): this {
+    const { total, by } = this;
     for (const span of spans) {
+      const unknownMs = this.unknownIn(splitDeploymentId(span.deploymentId).cluster);
       for (const { from, to } of by === 'DAY' ? byDay(span) : [span]) {
         const unknown = unknownMs(from, to);
-        for (const { ms } of [total, rowOf(span, from)]) {
+        for (const { ms } of [total, this.rowOf(span, from)]) {
           ms.UNKNOWN += unknown;
           ms[span.serving] += to - from - unknown;
         }
       }
     }
-  }
-
-  for (const day of records.days) {
-    for (const { ms } of [total, rowOf(day, day.at)]) {
-      ms.UP += day.upMs;
-      ms.DOWN += day.downMs;
-      ms.UNKNOWN += day.unknownMs;
+    for (const day of days) {
+      for (const { ms } of [total, this.rowOf(day, day.at)]) {
+        ms.UP += day.upMs;
+        ms.DOWN += day.downMs;
+        ms.UNKNOWN += day.unknownMs;
+      }
     }
-  }
-
-  for (const revisions of Map.groupBy(records.revisions, ({ stack }) => stack).values()) {
-    for (const release of releasesOf(revisions)) {
-      total.addRelease(release);
-      for (const part of by === 'DEPLOYMENT' ? release.map((each) => [each]) : [release])
-        if (part[0]) rowOf(part[0], part[0].at).addRelease(part);
+    for (const ofStack of Map.groupBy(revisions, ({ stack }) => stack).values()) {
+      for (const release of releasesOf(ofStack)) {
+        total.addRelease(release);
+        for (const part of by === 'DEPLOYMENT' ? release.map((each) => [each]) : [release])
+          if (part[0]) this.rowOf(part[0], part[0].at).addRelease(part);
+      }
     }
+    for (const recovery of recoveries)
+      for (const { toRestore } of [total, this.rowOf(recovery, recovery.to)])
+        toRestore.push(recovery.to - recovery.from);
+    return this;
   }
 
-  for (const recovery of records.recoveries)
-    for (const { toRestore } of [total, rowOf(recovery, recovery.to)])
-      toRestore.push(recovery.to - recovery.from);
+  /** Days come in order, and other rows with the longest downtime first. */
+  figures(): ReportFigures {
+    const rows = [...this.rows];
+    if (this.by !== 'DAY')
+      rows.sort(
+        ([one, a], [other, b]) =>
+          b.ms.DOWN - a.ms.DOWN || b.failedReleases - a.failedReleases || (one < other ? -1 : 1),
+      );
+    const nameOf = (key: string | number): string =>
+      typeof key === 'string' ? key : new Date(key * DAY_MS).toISOString().slice(0, 10);
+    return {
+      total: this.total.figures('total'),
+      count: rows.length,
+      rows: (start, end) => rows.slice(start, end).map(([key, sums]) => sums.figures(nameOf(key))),
+    };
+  }
 
-  const figures = [...rows].map(([key, sums]) =>
-    sums.figures(typeof key === 'string' ? key : new Date(key * DAY_MS).toISOString().slice(0, 10)),
-  );
-  if (by !== 'DAY')
-    figures.sort(
-      (a, b) => b.downMs - a.downMs || b.failedReleases - a.failedReleases || (a.name < b.name ? -1 : 1),
-    );
-  return { total: total.figures('total'), rows: figures };
+  private rowOf({ deploymentId, stack }: OfDeployment, at: Instant): Sums {
+    const key = this.by === 'DAY' ? dayOf(at) : this.by === 'STACK' ? stack : deploymentId;
+    let row = this.rows.get(key);
+    if (!row) this.rows.set(key, (row = new Sums()));
+    return row;
+  }
+
+  private unknownIn(cluster: string): ReturnType<typeof timeWithin> {
+    const known =
+      this.unknownByCluster.get(cluster) ??
+      timeWithin(this.gaps.filter((gap) => (gap.cluster ?? cluster) === cluster));
+    this.unknownByCluster.set(cluster, known);
+    return known;
+  }
+}
+
+export interface ReportFigures {
+  total: Figures;
+  count: number;
+  rows(start?: number, end?: number): Figures[];
 }

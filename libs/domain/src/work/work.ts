@@ -40,6 +40,8 @@ export interface Attempt {
   startedAt: Instant;
   endedAt: Instant | null;
   outcome: Outcome | 'LOST' | 'CANCELLED' | null;
+  /** A step's failure that the applier reported without having seen its Job fail. */
+  unseen?: true;
   lease: number;
   secretHash: string;
   /** What was already refused under this lease, so that a repeat is stored once. */

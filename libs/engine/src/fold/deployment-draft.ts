@@ -30,6 +30,7 @@ import { cutHistoryBack, type Cause, type Changes, type Row } from './rows.js';
 import {
   driverRow,
   memberRow,
+  nameRow,
   revisionRow,
   taskRow,
   type ProjectedDeployment,
@@ -140,6 +141,8 @@ export class DeploymentDraft {
     const podsBlind = arePodsBlind(state);
     if (status && (status !== this.statusBefore || podsBlind !== this.podsBlindBefore)) {
       rows.deployments.push(this.statusRow(status, podsBlind));
+      if (status.stack !== this.statusBefore?.stack || status.removed !== this.statusBefore.removed)
+        rows.names.push(nameRow(status));
       const before = this.statusBefore && counted(this.statusBefore, this.podsBlindBefore);
       tallies.move(cluster, before, counted(status, podsBlind));
     }

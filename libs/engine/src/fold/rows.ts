@@ -59,6 +59,17 @@ export const TABLES = {
       status: 'document',
     },
   },
+  names: {
+    key: 1,
+    columns: {
+      deployment_id: 'text',
+      cluster: 'text',
+      namespace: 'text',
+      stack: 'text',
+      removed: 'boolean',
+      searched: 'text',
+    },
+  },
   tallies: {
     key: 4,
     columns: {

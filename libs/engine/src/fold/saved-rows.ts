@@ -6,6 +6,7 @@ import {
   type DriverState,
   type SavedDeployment,
 } from '#domain/deployment/state';
+import { splitDeploymentId } from '#domain/identifiers';
 import type { Member } from '#domain/incidents/member';
 import { releaseFactsOf } from '#domain/revisions/release';
 import type { Revision } from '#domain/revisions/revision';
@@ -129,4 +130,9 @@ export function driverRow(
     runs_revision: runsDriverRevision(state),
     resource: resource ? JSON.stringify(resource) : null,
   };
+}
+
+export function nameRow({ id, stack, removed }: Status): Row<'names'> {
+  const { cluster, namespace } = splitDeploymentId(id);
+  return { deployment_id: id, cluster, namespace, stack, removed, searched: `${id} ${stack}`.toLowerCase() };
 }

@@ -10,7 +10,7 @@ import type { Checkpoint, FoldTarget } from '../read-models.js';
 import { Folder } from './folder.js';
 import { noChanges } from './rows.js';
 
-const BATCH_EVENTS = 1000;
+export const BATCH_EVENTS = 1000;
 
 /** Another projector took over, a rebuild replaced the read models, or the log lost events. Open the fold again. */
 export class CheckpointMoved extends Error {

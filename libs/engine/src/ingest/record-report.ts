@@ -32,6 +32,8 @@ export async function recordReport(engine: Engine, report: Report, agent: Origin
         ? decideReport(state, entry, contextOf(engine, report, now))
         : decideGone(state, contextOf(engine, report, now));
     },
+    // Most of a snapshot lies still afterwards, and would only push out the busy deployments.
+    { keep: !report.snapshot },
   );
   await skip(engine, report, unfoldable, origin);
   // A cluster's very first snapshot has nothing to prune.

@@ -93,9 +93,11 @@ export class MemoryReadModels implements ReadModels {
     }
   }
 
-  async projected(cluster?: string | null): Promise<Projected> {
+  async projected(cluster?: string | string[] | null): Promise<Projected> {
     const { position, projectedThrough, rulesVersion } = this.committed;
-    const clusters = [...(await this.projectedClusters())].filter(([name]) => name === (cluster ?? name));
+    const clusters = [...(await this.projectedClusters())].filter(([name]) =>
+      [cluster ?? name].flat().includes(name),
+    );
     return { position, projectedThrough, rulesVersion, clusters: new Map(clusters) };
   }
 

@@ -13,7 +13,7 @@ export async function sweepEach(
   aliveFor: (deploymentId: string) => WorkersAlive,
 ): Promise<void> {
   // Read before the states, so that each state holds all the evidence that its cluster's confirmation covers.
-  const { clusters } = await engine.readAges();
+  const { clusters } = await engine.readAges([...new Set(ids.map((id) => splitDeploymentId(id).cluster))]);
   await engine.deployments.decideEach(ids, SWEEPER, (state, now) => {
     const projected = clusters.get(splitDeploymentId(state.id).cluster);
     const confirmedAt = projected && !projected.voided ? projected.confirmedAt : null;

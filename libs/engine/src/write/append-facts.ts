@@ -1,18 +1,18 @@
-import { randomUUID } from 'node:crypto';
 import { CandorError } from '#domain/errors';
 import {
-  type Actor,
   continued,
-  type Fact,
   isContinued,
+  type Actor,
+  type Fact,
   type NewEvent,
   type Position,
   type RecordedEvent,
 } from '#domain/events/envelope';
-import { type Instant, notBefore } from '#domain/time';
-import { type EventLog, MAX_APPEND_BYTES, VersionConflict } from '#events/event-log';
+import { notBefore, type Instant } from '#domain/time';
+import { MAX_APPEND_BYTES, VersionConflict, type EventLog } from '#events/event-log';
 import { retry } from '#timing/retry';
-import { type Clock, PROCESS_CLOCK } from '../clock.js';
+import { PROCESS_CLOCK, type Clock } from '../clock.js';
+import { timeOrderedId } from './time-ordered-id.js';
 
 const MAX_TRIES = 25;
 const MAX_RETRY_PAUSE_MS = 100;
@@ -50,10 +50,10 @@ export async function appendDecision<Result>(
   log: EventLog,
   { stream, version, now }: StreamEnd,
   { facts, result }: Decision<Fact, Result>,
-  { actor, correlationId = randomUUID(), occurredAt = now }: Origin,
+  { actor, correlationId = timeOrderedId(now), occurredAt = now }: Origin,
 ): Promise<Receipt<Result>> {
   const events = facts.map((fact, index) => ({
-    id: randomUUID(),
+    id: timeOrderedId(now),
     type: fact.type,
     data: fact.data,
     recordedAt: now,

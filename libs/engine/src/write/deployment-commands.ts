@@ -62,6 +62,7 @@ export class DeploymentCommands {
     ids: Iterable<string>,
     origin: Origin,
     decide: (state: DeploymentState, now: Instant) => DeploymentFact[],
+    { keep = true } = {},
   ): Promise<BatchReceipt & { unfoldable: string[] }> {
     const total: BatchReceipt = { cursor: null, appended: 0 };
     const unfoldable: string[] = [];
@@ -69,7 +70,7 @@ export class DeploymentCommands {
     for (let start = 0; start < all.length; start += DEPLOYMENTS_PER_ROUND) {
       const pending = new Set(all.slice(start, start + DEPLOYMENTS_PER_ROUND));
       await retryOnConflict(async () => {
-        const states = await this.states.load([...pending]);
+        const states = await this.states.load([...pending], keep);
         const outcomes = await Promise.allSettled(
           [...states].map(async ([id, state]) => {
             if (state instanceof UnfoldableStream) unfoldable.push(id);

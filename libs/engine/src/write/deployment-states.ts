@@ -42,12 +42,21 @@ export class DeploymentStates {
     private readonly saved: SavedStates,
   ) {}
 
-  /** Later loads move the same objects on, so use them before the next `await`. */
-  async load(ids: string[]): Promise<Map<string, DeploymentState | UnfoldableStream>> {
+  /** Later loads move the same objects on, so use them before the next `await`. Without `keep`, none enters the cache. */
+  async load(ids: string[], keep = true): Promise<Map<string, DeploymentState | UnfoldableStream>> {
     const cached = new Map(ids.map((id) => [id, this.cache.get(id)]));
     const missing = ids.filter((id) => !cached.get(id));
     const saved = missing.length > 0 ? await this.saved.load(missing) : undefined;
-    return this.catchUpAll(ids.map((id) => cached.get(id) ?? saved?.get(id)?.state ?? emptyDeployment(id)));
+    const states = await this.catchUpAll(
+      ids.map((id) => cached.get(id) ?? saved?.get(id)?.state ?? emptyDeployment(id)),
+    );
+    for (const [id, state] of states) {
+      // Setting it anew makes the cache weigh it again.
+      const wasKept = this.cache.delete(id);
+      if ((keep || wasKept) && !(state instanceof UnfoldableStream) && state.version > 0)
+        this.cache.set(id, state);
+    }
+    return states;
   }
 
   /** Every deployment of a cluster that may still be listed, however far the projector lags. */
@@ -101,7 +110,6 @@ export class DeploymentStates {
   }
 
   private catchUp(state: DeploymentState, tail: RecordedEvent[]): DeploymentState | UnfoldableStream {
-    const { version } = state;
     try {
       // A load that ran beside this one may have folded part of the tail already.
       for (const event of tail) {
@@ -111,9 +119,6 @@ export class DeploymentStates {
       this.cache.delete(state.id);
       return new UnfoldableStream(state.id, cause);
     }
-    // Setting it anew makes the cache weigh it again.
-    if (state.version > version) this.cache.delete(state.id);
-    if (state.version > 0) this.cache.set(state.id, state);
     return state;
   }
 }

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { Position, RecordedEvent } from '#domain/events/envelope';
+import { SharedReads } from '#timing/shared-reads';
 import { encodeAppend, type EncodedAppend } from '../codec/encode-append.js';
 import { toCount, toPosition } from '../counted-position.js';
 import type { Append, Appended, EventLog, StreamTail } from '../event-log.js';
 import { settleRefusal } from '../settle-refusal.js';
-import { EVENT_COLUMNS, type EventRow, fromRow, type Queryable, toLine } from './event-rows.js';
+import { EVENT_COLUMNS, fromRow, toLine, type EventRow, type Queryable } from './event-rows.js';
 import { GroupCommit, type Outcome } from './group-commit.js';
 
 const TRUNCATE_BATCH_EVENTS = 10_000;
@@ -18,6 +19,8 @@ export interface LogDatabase extends Queryable {
 export class PostgresLog implements EventLog {
   private readonly sender = randomUUID();
   private readonly groups = new GroupCommit((appends) => this.commit(appends));
+  private readonly tails = new SharedReads((tails: StreamTail[]) => this.selectTails(tails));
+  private readonly lastEvents = new SharedReads((streams: string[]) => this.selectLast(streams));
   private readonly listeners = new Set<() => void>();
   private stopListening: (() => void) | undefined;
 
@@ -29,17 +32,11 @@ export class PostgresLog implements EventLog {
   }
 
   async readStreams(tails: StreamTail[]): Promise<Map<string, RecordedEvent[]>> {
-    const after = new Map(tails.map(({ stream, afterVersion }) => [stream, afterVersion]));
-    const streams = new Map(tails.map(({ stream }): [string, RecordedEvent[]] => [stream, []]));
-    if (tails.length === 0) return streams;
-    const events = await this.select(
-      `unnest($1::text[], $2::integer[]) AS tail (name, after), LATERAL (
-         SELECT * FROM events WHERE stream = tail.name AND version > tail.after ORDER BY version
-       ) AS events`,
-      [[...after.keys()], [...after.values()]],
-    );
-    for (const event of events) streams.get(event.stream)?.push(event);
-    return streams;
+    if (tails.length === 0) return new Map();
+    // A whole stream can be long.
+    const whole = tails.some(({ afterVersion }) => afterVersion === 0);
+    const read = await (whole ? this.selectTails(tails) : this.tails.read(tails));
+    return new Map(tails.map(({ stream }, index) => [stream, read[index] ?? []]));
   }
 
   readStream({ stream, afterVersion }: StreamTail, limit: number): Promise<RecordedEvent[]> {
@@ -51,7 +48,7 @@ export class PostgresLog implements EventLog {
   }
 
   async readLast(stream: string): Promise<RecordedEvent | null> {
-    const [last] = await this.select('events WHERE stream = $1 ORDER BY version DESC LIMIT 1', [stream]);
+    const [last] = await this.lastEvents.read([stream]);
     return last ?? null;
   }
 
@@ -124,6 +121,27 @@ export class PostgresLog implements EventLog {
 
   private announce(): void {
     for (const listener of [...this.listeners]) listener();
+  }
+
+  private async selectTails(tails: StreamTail[]): Promise<RecordedEvent[][]> {
+    const rows = await this.database.query<EventRow & { asked: number }>(
+      `SELECT asked, ${EVENT_COLUMNS} FROM unnest($1::text[], $2::integer[]) WITH ORDINALITY AS tail (name, after, asked), LATERAL (
+         SELECT * FROM events WHERE stream = tail.name AND version > tail.after ORDER BY version
+       ) AS events`,
+      [tails.map(({ stream }) => stream), tails.map(({ afterVersion }) => afterVersion)],
+    );
+    const read = tails.map((): RecordedEvent[] => []);
+    for (const row of rows) read[row.asked - 1]?.push(fromRow(row));
+    return read;
+  }
+
+  private async selectLast(streams: string[]): Promise<(RecordedEvent | undefined)[]> {
+    const events = await this.select(
+      `unnest($1::text[]) AS name, LATERAL (SELECT * FROM events WHERE stream = name ORDER BY version DESC LIMIT 1) AS events`,
+      [[...new Set(streams)]],
+    );
+    const byStream = new Map(events.map((event) => [event.stream, event]));
+    return streams.map((stream) => byStream.get(stream));
   }
 
   private async select(from: string, values: unknown[]): Promise<RecordedEvent[]> {

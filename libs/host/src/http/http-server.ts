@@ -1,10 +1,10 @@
-import { randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import { type AddressInfo, isIPv6 } from 'node:net';
+import { isIPv6, type AddressInfo } from 'node:net';
 import { fastify, type FastifyInstance } from 'fastify';
 import type { Settings } from '#config/settings';
 import { badInput } from '#domain/errors';
 import { MINUTE_MS, SECOND_MS } from '#domain/time';
+import { timeOrderedId } from '#engine/write/time-ordered-id';
 
 const CORRELATION_HEADER = 'x-correlation-id';
 /** For a request to arrive, not for its answer: a long poll may take longer. */
@@ -30,7 +30,7 @@ export function createHttpServer(): FastifyInstance {
 
 function correlationIdOf({ headers }: IncomingMessage): string {
   const given = headers[CORRELATION_HEADER] ?? headers['x-request-id'];
-  return typeof given === 'string' && /^[\w.:/-]{1,128}$/.test(given) ? given : randomUUID();
+  return typeof given === 'string' && /^[\w.:/-]{1,128}$/.test(given) ? given : timeOrderedId(Date.now());
 }
 
 /** Gives the URL at which this machine reaches the server. */

@@ -18,6 +18,7 @@ const READY_TIMEOUT_MS = 2 * SECOND_MS;
 
 type Problem = { text: string; err?: unknown } | null;
 
+type WhyNotReady = () => Promise<string | null>;
 const NO_ANSWER: NonNullable<Problem> = { text: 'The database does not answer' };
 
 /** `/healthz`, `/readyz` and `/metrics`, which every server process has. */
@@ -31,7 +32,8 @@ export class Probes {
     private readonly settings: Settings,
   ) {}
 
-  serveOn(server: FastifyInstance): void {
+  /** `whyNotReady` is asked once the database has answered. */
+  serveOn(server: FastifyInstance, whyNotReady?: WhyNotReady): void {
     const { authenticator, database, logger, metrics, settings } = this;
     const metricsArePublic = SETTINGS.monitoring.metricsArePublic.read(settings.env);
     // Anyone may probe, so probes that come together share one query.
@@ -40,7 +42,7 @@ export class Probes {
 
     server.get('/healthz', () => 'ok\n');
     server.get('/readyz', async (_request, reply) => {
-      check ??= findProblem(database).finally(() => (check = undefined));
+      check ??= findProblem(database, whyNotReady).finally(() => (check = undefined));
       const problem = await Promise.race([check, sleep(READY_TIMEOUT_MS, NO_ANSWER, { ref: false })]);
       if (problem?.text !== logged) {
         if (problem) logger.warn({ err: problem.err }, `Not ready: ${problem.text}`);
@@ -62,10 +64,11 @@ export class Probes {
   }
 }
 
-async function findProblem(database: Database): Promise<Problem> {
+async function findProblem(database: Database, whyNotReady?: WhyNotReady): Promise<Problem> {
   try {
     await database.check();
-    return null;
+    const text = await whyNotReady?.();
+    return text ? { text } : null;
   } catch (err) {
     const named = err instanceof CandorError && err.details.reason !== 'DATABASE_UNAVAILABLE';
     return { text: named ? err.message : NO_ANSWER.text, err };

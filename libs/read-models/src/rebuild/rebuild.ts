@@ -1,11 +1,20 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { LONG_TRANSACTION, type Sql } from '#database/database';
 import { SECOND_MS } from '#domain/time';
 import { readWrittenTrim } from '#engine/baselines/baseline';
 import { TABLE_NAMES } from '#engine/fold/rows';
 import { findCheckpoint, readCheckpoint } from '../statuses/checkpoint.js';
 import { LIVE_SCHEMA, PROJECTED_CHANNEL, searchableColumns } from '../statuses/schema.js';
+import { HistoryCarrier } from './history-carrier.js';
 import { isSameLog } from './same-log.js';
-import { SideFold, takenOver, type FoldOptions, type Storage, type Unfoldable } from './side-fold.js';
+import {
+  asTakenOver,
+  SideFold,
+  takenOver,
+  type FoldOptions,
+  type Storage,
+  type Unfoldable,
+} from './side-fold.js';
 import {
   createSideSchema,
   dropSchema,
@@ -18,6 +27,12 @@ import { keepLiveHistory, restoreToldHistory } from './told-history.js';
 
 /** The switch holds up the live projector, so a frozen rebuild must lose it before reads turn stale. */
 const SWITCH = { ...LONG_TRANSACTION, idleTimeoutMs: 15 * SECOND_MS };
+
+/** A pass that took no more than this leaves the switch little to do. */
+const FEW_DEPLOYMENTS = 500;
+const MAX_PASSES = 8;
+/** An event is dated before it commits. The switch waits for those under way, to date the change of rules before them. */
+const APPEND_MS = SECOND_MS;
 
 export interface RebuildResult {
   /** Those folded by this run. */
@@ -55,7 +70,14 @@ export async function rebuild(storage: Storage, options: FoldOptions = {}): Prom
 
   const live = await findCheckpoint(database, LIVE_SCHEMA);
   const change = { rules: hasOtherRules(live), log: live === null || !(await isSameLog(log, live)) };
-  await database.transaction((sql) => switchOver(sql, storage, side, change), SWITCH);
+  const carrier =
+    live && change.rules && !change.log ? new HistoryCarrier(NEXT_SCHEMA, live.projectedThrough) : null;
+  for (let pass = 0; carrier && pass < MAX_PASSES; pass += 1) {
+    const taken = await carrier.pass(database, options.signal).catch(asTakenOver);
+    await side.fold(database, log);
+    if (taken <= FEW_DEPLOYMENTS) break;
+  }
+  await database.transaction((sql) => switchOver(sql, storage, side, change, carrier), SWITCH);
   database.notify(PROJECTED_CHANNEL);
   await dropSchema(database, RETIRED_SCHEMA);
 
@@ -66,18 +88,26 @@ export async function rebuild(storage: Storage, options: FoldOptions = {}): Prom
 }
 
 /** Renaming a schema locks none of its tables, so no query waits for the switch or fails by it. */
-async function switchOver(sql: Sql, storage: Storage, side: SideFold, change: Change): Promise<void> {
+async function switchOver(
+  sql: Sql,
+  storage: Storage,
+  side: SideFold,
+  change: Change,
+  carrier: HistoryCarrier | null,
+): Promise<void> {
   // Under the same rules this slow part needs no lock.
   if (!change.rules) await carryOver(sql, change);
 
   const live = await findCheckpoint(sql, LIVE_SCHEMA, true);
   // The new models must not be behind the live ones, or users would see time go back.
   // Nothing else can have written to the embedded database meanwhile.
-  if (!storage.database.embedded) await side.fold(storage.database, storage.log);
+  if (!storage.database.embedded) {
+    if (carrier) await sleep(APPEND_MS);
+    await side.fold(storage.database, storage.log);
+  }
   if ((await findCheckpoint(sql, NEXT_SCHEMA, true))?.writer !== side.checkpoint.writer) throw takenOver();
 
-  if (change.rules) await carryOver(sql, change);
-
+  if (change.rules) await (carrier ? carrier.lastPass(sql) : carryOver(sql, change));
   // Both writers change, which makes the live projector start again. It inherits the old models' age, so that
   // it still puts on record any stall that users saw.
   await sql.query(`

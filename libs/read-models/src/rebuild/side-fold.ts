@@ -78,8 +78,7 @@ export class SideFold {
       });
       await fold.catchUp({ signal });
     } catch (error) {
-      const gone = SCHEMA_GONE.includes((error as { code?: string }).code ?? '');
-      throw gone || error instanceof CheckpointMoved ? takenOver() : error;
+      asTakenOver(error);
     }
     signal?.throwIfAborted();
   }
@@ -89,5 +88,11 @@ export function takenOver(): CandorError {
   return new CandorError(
     'CONFLICT',
     'The same job was started elsewhere and has taken over. Let that one finish.',
+    { reason: 'TAKEN_OVER' },
   );
+}
+
+export function asTakenOver(error: unknown): never {
+  const gone = SCHEMA_GONE.includes((error as { code?: string }).code ?? '');
+  throw gone || error instanceof CheckpointMoved ? takenOver() : error;
 }

@@ -8,12 +8,15 @@ import type { OldRevision } from '#engine/write/recall';
 import { readCheckpoint } from './checkpoint.js';
 import { LIVE_SCHEMA } from './schema.js';
 
-/** One statement, so that the parts of a state are of one moment. */
-export async function loadProjected(
+export const parseStates = (rows: (StateRow | undefined)[]): Map<string, ProjectedDeployment> =>
+  new Map(rows.flatMap((row) => (row ? [[row.id, parseState(row)]] : [])));
+
+/** In the order of `ids`. One statement, so that the parts of a state are of one moment. */
+export async function selectStates(
   sql: Sql,
   ids: string[],
   schema = LIVE_SCHEMA,
-): Promise<Map<string, ProjectedDeployment>> {
+): Promise<(StateRow | undefined)[]> {
   const rows = await sql.query<StateRow>(
     `SELECT s.id, s.state,
        (SELECT status FROM ${schema}.deployments WHERE id = s.id),
@@ -24,7 +27,8 @@ export async function loadProjected(
      WHERE s.id = ANY($1::text[]) AND (SELECT rules_version FROM ${schema}.checkpoint) = $2`,
     [ids, RULES_VERSION],
   );
-  return new Map(rows.map((row) => [row.id, parseState(row)]));
+  const byId = new Map(rows.map((row) => [row.id, row]));
+  return ids.map((id) => byId.get(id));
 }
 
 /** Read models of earlier rules have no keys. */

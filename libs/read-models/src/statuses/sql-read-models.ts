@@ -1,11 +1,12 @@
 import type { Database, Sql } from '#database/database';
 import type { FoldTarget, ReadModels } from '#engine/read-models';
+import { SharedReads } from '#timing/shared-reads';
 import { Wakeup } from '#timing/wakeup';
 import { openMembers } from '../on-call/incidents.js';
 import { readCheckpoint } from './checkpoint.js';
 import { readClusters, readProjected } from './clusters.js';
 import { deploymentsWithTimesAhead, dueDeployments } from './deadlines.js';
-import { listDeployments, listUnfoldable, loadProjected, recallSaved } from './saved-states.js';
+import { listDeployments, listUnfoldable, parseStates, recallSaved, selectStates } from './saved-states.js';
 import { LIVE_SCHEMA, PROJECTED_CHANNEL } from './schema.js';
 import { prepareWrite } from './write-changes.js';
 
@@ -17,7 +18,7 @@ export function sqlFoldTarget(sql: Sql, schema: string, holdsLog = false): FoldT
     checkpoint: () => readCheckpoint(sql, schema),
     projectedClusters: () => readClusters(sql, schema),
     openMembers: () => openMembers(sql, schema),
-    load: (ids) => loadProjected(sql, ids, schema),
+    load: async (ids) => parseStates(await selectStates(sql, ids, schema)),
     prepare(commit) {
       const write = prepareWrite(schema, holdsLog ? commit : { ...commit, lastRead: undefined });
       return () => write(sql);
@@ -26,8 +27,10 @@ export function sqlFoldTarget(sql: Sql, schema: string, holdsLog = false): FoldT
 }
 
 export function sqlReadModels(database: Database, holdsLog: boolean): ReadModels {
+  const states = new SharedReads((ids: string[]) => selectStates(database, ids));
   return {
     ...sqlFoldTarget(database, LIVE_SCHEMA, holdsLog),
+    load: async (ids) => parseStates(await states.read(ids)),
     projected: (cluster) => readProjected(database, cluster),
     async projectedThrough(position, waitMs, cluster) {
       const giveUpAt = performance.now() + waitMs;

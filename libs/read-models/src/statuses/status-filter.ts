@@ -5,12 +5,14 @@ import { badInput } from '#domain/errors';
 import { freshnessOf, isProjectorStalled, type SourceAges } from '#domain/freshness/freshness';
 import { splitDeploymentId } from '#domain/identifiers';
 import { TROUBLED_PHASES, UNPROVEN_HEALTHS } from '#domain/status/attention';
+import { RUN_KINDS } from '#domain/status/runs';
 
 export interface StatusFilter {
   ids?: string[] | null;
   cluster?: string | null;
   namespace?: string | null;
   stack?: string | null;
+  stacks?: string[];
   phase?: Phase[] | null;
   health?: Health[] | null;
   search?: string | null;
@@ -24,8 +26,12 @@ export interface StatusFilter {
 export interface Selection {
   filter: StatusFilter;
   scopes: Scopes;
-  ages: SourceAges;
+  ages: SourceAges & { rulesVersion?: number | null };
 }
+
+/** The phases of a deployment that is well. The index `deployments_unwell` holds all others. */
+const WELL_PHASES: readonly Phase[] = ['RUNNING', 'SUCCEEDED'];
+const FIRST_RULES_WITH_NAMES = 4;
 
 /** A selection as SQL over `read_models.deployments`, with the read-time rule of `present` built in. */
 export class SelectionSql {
@@ -54,27 +60,83 @@ export class SelectionSql {
     return `(${this.phase()} = ${oneOf(TROUBLED_PHASES)} OR (should_serve AND ${this.health()} = ${oneOf(UNPROVEN_HEALTHS)}))`;
   }
 
+  isRun(): string {
+    return `((kind = ANY(${this.parameters.add(RUN_KINDS, 'text[]')})) IS TRUE)`;
+  }
+
+  /** Whether it reads as anything but healthy, and running or succeeded. */
+  isUnwell(): string {
+    return `(${this.health()} <> 'HEALTHY' OR ${this.phase()} <> ALL(${this.parameters.add(WELL_PHASES, 'text[]')}))`;
+  }
+
+  /** True wherever `isUnwell` is, in a form that indexes serve. */
+  mayBeUnwell(): string {
+    const { ages, filter } = this.selection;
+    if (filter.removed || isProjectorStalled(ages)) return 'true';
+    const stale = [...ages.clusters.keys()].filter((name) => freshnessOf(ages, name).clusterStaleness);
+    return [
+      `health <> 'HEALTHY' OR phase NOT IN ('${WELL_PHASES.join("', '")}')`,
+      `valid_until < ${this.parameters.add(ages.now, 'bigint')}`,
+      ...stale.map((name) => underPrefix('id', name, this.parameters)),
+    ]
+      .map((condition) => `(${condition})`)
+      .join(' OR ');
+  }
+
   where(): string {
+    const { filter } = this.selection;
+    const search = this.search();
+    const onlyUnwell =
+      filter.needsAttention === true ||
+      filter.phase?.every((phase) => !WELL_PHASES.includes(phase)) ||
+      filter.health?.every((health) => health !== 'HEALTHY');
+    return allOf([
+      ...this.byName(),
+      search && `id IN (SELECT id FROM ${this.names()} n WHERE ${search})`,
+      filter.needsAttention != null && `${filter.needsAttention ? '' : 'NOT '}${this.needsAttention()}`,
+      filter.phase && this.phaseIn(filter.phase),
+      filter.health && `${this.health()} = ANY(${this.parameters.add(filter.health, 'text[]')})`,
+      onlyUnwell && this.mayBeUnwell(),
+    ]);
+  }
+
+  /** The selection as a `FROM` item with `id` and `stack`. Where no state matters, it reads only the narrow table. */
+  members(): string {
+    const { phase, health, needsAttention } = this.selection.filter;
+    return (phase ?? health ?? needsAttention) == null
+      ? `(SELECT id, stack FROM ${this.names()} n WHERE ${allOf([...this.byName(), this.search()])})`
+      : `(SELECT id, stack FROM read_models.deployments WHERE ${this.where()})`;
+  }
+
+  /** During an upgrade, the projector of an earlier release does not fill the table. */
+  private names(): string {
+    return (this.selection.ages.rulesVersion ?? Infinity) >= FIRST_RULES_WITH_NAMES
+      ? '(SELECT deployment_id AS id, * FROM read_models.names)'
+      : `(SELECT *, lower(id || ' ' || stack) AS searched FROM read_models.deployments)`;
+  }
+
+  private search(): string {
+    return wordsOfSearch(this.selection.filter)
+      .map((word) => `searched LIKE ${this.parameters.add(`%${word.replace(/[\\%_]/g, '\\$&')}%`, 'text')}`)
+      .join(' AND ');
+  }
+
+  private byName(): (string | false | null | undefined)[] {
     const { filter, scopes } = this.selection;
     const text = (value: string): string => this.parameters.add(value, 'text');
-
-    return allOf([
+    return [
       filter.removed ? 'removed' : 'NOT removed',
       withinScopes('id', scopes, this.parameters),
+      inNamespacesOf(scopes, this.parameters),
       filter.ids && `id = ANY(${this.parameters.add(filter.ids, 'text[]')})`,
       filter.cluster != null &&
         `cluster = ${text(filter.cluster)} AND ${underPrefix('id', filter.cluster, this.parameters)}`,
       filter.namespace != null && `namespace = ${text(filter.namespace)}`,
       filter.stack != null && `stack = ${text(filter.stack)}`,
-      ...wordsOfSearch(filter)
-        .map(text)
-        .map((word) => `strpos(lower(id), ${word}) > 0 OR strpos(lower(stack), ${word}) > 0`),
+      filter.stacks && `stack = ANY(${this.parameters.add(filter.stacks, 'text[]')})`,
       filter.node != null &&
         `id IN (SELECT deployment_id FROM read_models.pods WHERE node = ${text(filter.node)})`,
-      filter.needsAttention != null && `${filter.needsAttention ? '' : 'NOT '}${this.needsAttention()}`,
-      filter.phase && this.phaseIn(filter.phase),
-      filter.health && `${this.health()} = ANY(${this.parameters.add(filter.health, 'text[]')})`,
-    ]);
+    ];
   }
 
   /** Kept out of a CASE, and with a plain `=` for one phase, so that the index gives rows in order. */
@@ -96,6 +158,22 @@ export class SelectionSql {
     return `((needs_cluster AND ${this.clusterIsStale()}) OR (valid_until < ${now}) IS TRUE)`;
   }
 }
+
+/** No index of ids serves a scope with a star in its cluster, but that of namespaces does. Null where that would add nothing. */
+export function inNamespacesOf(scopes: Scopes, parameters: Parameters): string | null {
+  const namespaces = scopes.map((scope) => scope.split('/')[1] ?? '*');
+  if (!scopes.some(hasClusterPattern) || namespaces.includes('*')) return null;
+  const text = (value: string): string => parameters.add(value, 'text');
+  return namespaces
+    .map((name) =>
+      name.endsWith('*')
+        ? `namespace BETWEEN ${text(name.slice(0, -1))} AND ${text(name.replace('*', '~'))}`
+        : `namespace = ${text(name)}`,
+    )
+    .join(' OR ');
+}
+
+export const hasClusterPattern = (scope: string): boolean => /^[^/]*\*/.test(scope);
 
 const MAX_SEARCH_WORDS = 8;
 

@@ -1,11 +1,11 @@
 import type { Sql } from '#database/database';
-import { type Phase, PHASES } from '#domain/catalogue/vocabulary';
+import { PHASES, type Phase } from '#domain/catalogue/vocabulary';
 import { freshnessOf, type SourceAges } from '#domain/freshness/freshness';
 import { present, type PresentedStatus } from '#domain/freshness/present';
 import { splitDeploymentId } from '#domain/identifiers';
+import type { RollUp } from '#domain/status/roll-up';
 import type { Status } from '#domain/status/status';
-import { type Selection, SelectionSql } from './status-filter.js';
-import { rollUpSelection } from './tallies.js';
+import { SelectionSql, type Selection } from './status-filter.js';
 
 export function presentAt(ages: SourceAges, status: Status): PresentedStatus {
   return present(status, freshnessOf(ages, splitDeploymentId(status.id).cluster));
@@ -45,10 +45,10 @@ export const rankOf = ({ needsAttention, phase }: { needsAttention: boolean; pha
 export async function pageWorstFirst(
   sql: Sql,
   selection: Selection,
+  { phaseCounts }: RollUp,
   after: { rank: number; id: string } | null,
   limit: number,
 ): Promise<Status[]> {
-  const { phaseCounts } = await rollUpSelection(sql, selection);
   const steps = [true, false].flatMap((needsAttention) =>
     phaseCounts
       .filter(({ count, needingAttention }) =>

@@ -4,9 +4,8 @@ import type { Health, Phase } from '#domain/catalogue/vocabulary';
 import { freshnessOf } from '#domain/freshness/freshness';
 import { needsAttention } from '#domain/status/attention';
 import { rollUp, withRunsBesideApps, type RollUp, type Tally } from '#domain/status/roll-up';
-import { RUN_KINDS } from '#domain/status/runs';
 import type { Row } from '#engine/fold/rows';
-import { admits, SelectionSql, type Selection } from './status-filter.js';
+import { admits, hasClusterPattern, SelectionSql, type Selection } from './status-filter.js';
 
 export type GroupColumn = 'cluster' | 'namespace' | 'stack';
 
@@ -35,7 +34,7 @@ export function tally(
 async function fromRows(sql: Sql, selection: Selection, by: GroupColumn): Promise<Tally[]> {
   const query = new SelectionSql(selection);
   const ofStacks = by === 'stack' || selection.filter.stack != null;
-  const run = ofStacks ? `(kind = ANY(${query.parameters.add(RUN_KINDS, 'text[]')})) IS TRUE` : 'false';
+  const run = ofStacks ? query.isRun() : 'false';
   const rows = await sql.query<Tally & { run: boolean }>(
     `SELECT ${by} AS "group", ${query.phase()} AS phase, ${query.health()} AS health, ${run} AS run, cluster,
        ${query.needsAttention()} AS "needsAttention", count(*) AS deployments,
@@ -56,8 +55,15 @@ async function fromCounters(sql: Sql, { filter, scopes, ages }: Selection): Prom
        FROM read_models.tallies
        UNION ALL SELECT cluster, phase, health, needs_cluster, -1, -should_serve::int, -pods_ready, -pods_total FROM expired
        UNION ALL SELECT cluster, 'UNKNOWN', health, needs_cluster, 1, should_serve::int, pods_ready, pods_total FROM expired
-     ) t WHERE deployments <> 0 AND ($2::text IS NULL OR cluster = $2)`,
-    [ages.now, filter.cluster ?? null],
+     ) t WHERE deployments <> 0 AND ($2::text[] IS NULL OR cluster = ANY($2))`,
+    [
+      ages.now,
+      filter.cluster != null
+        ? [filter.cluster]
+        : scopes.length > 0 && !scopes.some(hasClusterPattern)
+          ? scopes
+          : null,
+    ],
   );
   return rows
     .filter(({ cluster }) => coversCluster(scopes, cluster))

@@ -57,7 +57,11 @@ export async function startStep(
   const stagedBefore = held.value?.staged;
   await confirmLease(place, lease);
   await held.write(withStaged(held.value, needed, job));
-  for (const earlier of outdated) await convergence.prune(refOf(earlier));
+  // A retry may still have to find how a step ended, so a backup deletes only the Jobs of backups.
+  const spent = outdated.filter(
+    (each) => lease.task === null || annotationOf(each, 'candor/job') === 'backup',
+  );
+  for (const earlier of spent) await convergence.prune(refOf(earlier));
   // Nothing serves from what an earlier step staged, and this revision may be the one that mends it.
   for (const object of needed)
     if (isAmong(refOf(object), stagedBefore) || !(await convergence.readOwn(object)))
@@ -70,7 +74,7 @@ export async function startStep(
   if (inTheWay) await api.remove(owner.namespace, inTheWay);
   const started = await api.apply(owner.namespace, job, null);
 
-  const gone = new Set([...outdated, job].map(({ metadata }) => metadata.name));
+  const gone = new Set([...spent, job].map(({ metadata }) => metadata.name));
   const left = known.flatMap((each) => (gone.has(each.metadata.name) ? [] : refOf(each)));
   if (held.value) await held.write({ ...held.value, stepJobs: [...left, refOf(job)] });
   return started;

@@ -22,11 +22,12 @@ export class StepWatch {
   ) {}
 
   /** Null while it is under way. `failure` follows the step's name in a sentence. */
-  async look(): Promise<{ failure: string | null } | null> {
+  async look(): Promise<{ failure: string | null; unseen?: true } | null> {
     const { api } = this.place;
     const { namespace = '', uid } = this.job.metadata;
     const live = await api.get(namespace, refOf(this.job));
-    if (!live || live.metadata.uid !== uid) return { failure: 'was deleted before its end was seen.' };
+    if (!live || live.metadata.uid !== uid)
+      return { failure: 'was deleted before its end was seen.', unseen: true };
     const end = endOf(live);
     if (end?.type === 'Complete') return { failure: null };
     const [pod] = await podsOf(api, live);

@@ -67,13 +67,15 @@ async function runStep(place: Workplace, lease: Lease, signal: AbortSignal): Pro
     ),
   );
   const watch = new StepWatch(place, job);
-  const { failure } = await until(() => watch.look()).catch(async (error: unknown) => {
+  const { failure, unseen } = await until(() => watch.look()).catch(async (error: unknown) => {
     // A lease that merely ran out passes to an applier that follows the same Job.
     if (signal.reason instanceof LeaseLostError && signal.reason.reason !== 'EXPIRED') await watch.abandon();
     throw error;
   });
   if (failure)
-    throw new WorkFailure(`${isBackup ? 'The Job' : 'Step'} ${name} ${failure}`, { owner: 'USER' });
+    throw new WorkFailure(`${isBackup ? 'The Job' : 'Step'} ${name} ${failure}`, {
+      owner: unseen ? 'PLATFORM' : 'USER',
+    });
   return isBackup
     ? { artifact: await patiently(place, lease, signal, () => locationOf(place.api, job)) }
     : {};

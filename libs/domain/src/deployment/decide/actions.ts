@@ -4,7 +4,7 @@ import { nextAttempt, pendingStep, towardApply } from '../../revisions/next-work
 import { hasFinished, type Revision } from '../../revisions/revision.js';
 import { blindSpotsOf } from '../../runtime/runtime.js';
 import { cancelWork, queueWork, type WorkersAlive } from '../../work/queue.js';
-import { deployedBy } from '../driver-state.js';
+import { deployedBy, driverRevision, isSameSpec } from '../driver-state.js';
 import type { DeploymentFact } from '../facts.js';
 import { canRollBackTo, rollbackTargets, templatesOf } from '../rollback-targets.js';
 import { desiredOf, revisionWork, workloadsOf, type DeploymentState } from '../state.js';
@@ -55,7 +55,7 @@ export function decideCancel(state: DeploymentState, action: Action): Decided {
       `got revision ${revision.number} from a change in the cluster. Undo the change there`,
     );
   }
-  if (revision.outcome !== null)
+  if (revision.outcome !== null && !revisionWork(state))
     throw refusal(state, `${describeOutcome(revision)}, so there is nothing to cancel`);
   const work = state.work.filter(({ task }) => task === null);
   return {
@@ -90,7 +90,10 @@ export function decideRollback(
   const { source, manifestsHash, artifact, driver } = target;
   const { automatic } = rollback;
   const earlier = deployedBy(target);
-  requireUnowned(state, earlier ? editOfResource(earlier, earlier.parameters) : 'Edit its spec instead');
+  const current = deployedBy(driverRevision(state));
+  // As after a restore that failed: going back then changes nothing that a resource owns.
+  if (!earlier || !current || !isSameSpec(earlier, current))
+    requireUnowned(state, earlier ? editOfResource(earlier, earlier.parameters) : 'Edit its spec instead');
   const templates = templatesOf(target);
   const content = {
     work: target.work.filter((kind) => kind === 'APPLY' || !hasFinished(target, kind)),

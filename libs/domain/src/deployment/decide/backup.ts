@@ -1,5 +1,5 @@
 import { BACKUP_TASK, type BackupContent } from '../../drivers/backup.js';
-import type { DriverContent } from '../../drivers/driver-content.js';
+import { versionOf, type DriverContent, type Version } from '../../drivers/driver-content.js';
 import { isDeclaredAndUnderWay, type Idempotency } from '../../revisions/revision.js';
 import { redact } from '../../text/redact.js';
 import { queueWork, type WorkersAlive } from '../../work/queue.js';
@@ -15,8 +15,12 @@ export interface BackupIntent {
   idempotency?: Idempotency;
 }
 
-/** The revision that a backup would be of now. */
-export function revisionToBackUp(state: DeploymentState): { number: number; content: DriverContent } {
+/** The revision whose Job would make a backup now, and the version that the data is of. */
+export function revisionToBackUp(state: DeploymentState): {
+  number: number;
+  content: DriverContent;
+  data: Version;
+} {
   requireDeployment(state);
   requireNoOperation(state);
   if (state.work.some(({ task }) => task === BACKUP_TASK))
@@ -30,9 +34,18 @@ export function revisionToBackUp(state: DeploymentState): { number: number; cont
   const applied = appliedRevision(state);
   if (!applied?.driver || state.retired)
     throw conflict('deploymentId', `${state.id} runs no revision that a driver made`, 'NO_DRIVER');
+  if (state.driver?.reaching)
+    throw conflict(
+      'deploymentId',
+      `a Job may have changed the data of ${state.id}, so its version is not known. Retry, deploy or restore first`,
+      'DATA_UNKNOWN',
+    );
+  const content = { ...applied.driver, artifact: applied.artifact ?? applied.driver.artifact };
+  const data = state.driver?.data;
   return {
     number: applied.number,
-    content: { ...applied.driver, artifact: applied.artifact ?? applied.driver.artifact },
+    content,
+    data: versionOf(data?.driver === content.driver ? data : content),
   };
 }
 

@@ -11,12 +11,14 @@ export interface DriverRequest {
   expectedRevision?: number;
   idempotency?: Idempotency;
   resource?: ResourceGeneration;
+  /** The revision that the resource's controller last read. */
+  seenRevision?: number;
 }
 
 /** Refuses what would not stand whatever is rendered. Gives the revision that this very request got before. */
 export function admitDriverRequest(state: DeploymentState, request: DriverRequest): number | null {
   const earlier = request.resource
-    ? findGeneration(state, request.resource)
+    ? findGeneration(state, request.resource, request.seenRevision)
     : findRepeat(state, request.idempotency);
   if (earlier !== null) return earlier;
   requireRevision(state, request.expectedRevision);
@@ -30,12 +32,16 @@ export function admitDriverRequest(state: DeploymentState, request: DriverReques
   return null;
 }
 
+/** An earlier generation is a late request, unless its sender knows of the later one: the cluster was then restored. */
 function findGeneration(
   { driver, desiredRevision }: DeploymentState,
   wanted: ResourceGeneration,
+  seenRevision?: number,
 ): number | null {
   const known = driver?.resource;
-  return known?.uid === wanted.uid && known.generation >= wanted.generation ? desiredRevision : null;
+  if (known?.uid !== wanted.uid || wanted.generation > known.generation) return null;
+  const same = wanted.generation === known.generation && wanted.specHash === known.specHash;
+  return same || seenRevision !== desiredRevision ? desiredRevision : null;
 }
 
 /** Does nothing to a deployment that no resource owns. Gives whether the resource may go. */

@@ -30,7 +30,7 @@ import type {
 import { dropOldRevisions } from '../held-revisions.js';
 import { notePodTemplate } from '../pod-templates.js';
 import { desiredOf, editRevision, newRollout, workloadsOf, type DeploymentState } from '../state.js';
-import { noteDriverIntent, noteDriverRetirement } from './driver.js';
+import { noteDriverCancellation, noteDriverIntent, noteDriverRetirement, noteDriverRetry } from './driver.js';
 import { openTask } from './tasks.js';
 
 /** For each revision. An older task's idempotency key and leases are forgotten; its events stay. */
@@ -64,12 +64,14 @@ export function evolveRevisions(
     }
     case 'RevisionRetried':
       delete state.abandoned;
+      noteDriverRetry(state);
       reopenRevision(editRevision(state, event.data.revision, effects));
       state.rollout = newRollout([...state.rollout.evidence.slice(0, 1), event.id]);
       if (desiredOf(state)?.bound) beginRevision(state.runtime, sightingOf(event));
       return;
     case 'RevisionCancelled':
       state.rollout.evidence.push(event.id);
+      noteDriverCancellation(state);
       return endRevision(editRevision(state, event.data.revision, effects), 'CANCELLED', event.recordedAt);
     case 'RetirementRequested':
       state.retired = true;

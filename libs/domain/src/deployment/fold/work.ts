@@ -1,3 +1,4 @@
+import type { Owner } from '../../catalogue/vocabulary.js';
 import type { RecordedEvent } from '../../events/envelope.js';
 import { withArtifact } from '../../revisions/images.js';
 import { attemptsOf, findLease } from '../../revisions/revision.js';
@@ -76,6 +77,7 @@ function moveWork(state: DeploymentState, work: Work, event: WorkEvent, effects:
     case 'WorkFailed': {
       const { owner = null, detail = null, logUrl = null } = event.data;
       close('FAILED');
+      if (work.step !== undefined) stepFailed(state, work, owner, effects);
       return fail(state, work, { cause: 'REPORTED', owner, detail, logUrl });
     }
     case 'WorkAbandoned': {
@@ -134,6 +136,7 @@ function claim(
     secretHash,
     refused: [],
   });
+  if (work.step !== undefined) noteDriverWork(state, revision, work, 'CLAIMED');
   // A step too makes objects, which a retirement must delete.
   if (work.kind !== 'BUILD' && work.task === null && revision.manifestsHash !== null)
     state.applyStarted = work.revision;
@@ -143,12 +146,19 @@ function succeed(state: DeploymentState, work: Work, artifact: string | undefine
   if (work.task !== null) return;
   const revision = editRevision(state, work.revision, effects);
   state.rollout.evidence.push(work.eventId);
-  noteDriverWork(state, revision, work);
+  noteDriverWork(state, revision, work, 'SUCCEEDED');
   if (work.kind === 'BUILD' && artifact !== undefined) {
     revision.artifact = artifact;
     revision.images = withArtifact(revision.images, artifact);
   }
   if (work.kind === 'APPLY' && revision.manifestsHash !== null) state.applied = work.revision;
+}
+
+function stepFailed(state: DeploymentState, work: Work, owner: Owner | null, effects: Effects): void {
+  const revision = editRevision(state, work.revision, effects);
+  const attempt = revision.attempts.at(-1);
+  if (owner !== 'PLATFORM') noteDriverWork(state, revision, work, 'FAILED');
+  else if (attempt) attempt.unseen = true;
 }
 
 function fail(
