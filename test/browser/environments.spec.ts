@@ -52,6 +52,15 @@ describe('environments', () => {
     expect(await page.getByLabel('Title').inputValue()).toBe(MARKUP);
   });
 
+  it('does not change an app that is there when it has said that a new one is set up', async () => {
+    const { page } = await site.open('/environments', site.operator);
+    await page.getByRole('button', { name: 'Deploy an app' }).click();
+    await page.getByLabel('Name', { exact: true }).fill('wiki');
+    await page.getByLabel('App version').fill('2');
+    await page.getByRole('dialog').getByRole('button', { name: 'Deploy' }).click();
+    await reads(page.getByRole('alert'), 'prod/staging/wiki is deployed already, so nothing was done.');
+  });
+
   it('promotes, backs up and restores, each after saying what will happen', async () => {
     const { page } = await site.open('/environments', site.operator);
     await cellOf(page, staging).getByRole('button', { name: 'Promote' }).click();

@@ -144,6 +144,7 @@ describeWithCluster('from a chart to a proven release', () => {
     expect(await candor('backup notes --env staging --wait')).toMatch(
       /Backup 1 of revision 1 is at notes-\d+-\w+\.tar\.gz/,
     );
+    expect(await kubectl(['-n', staging, 'get', 'jobs', '-o', 'name'])).toContain('job.batch/notes-setup\n');
   });
 
   it('promotes into a namespace that the applier makes, and fills it from the backup', async () => {

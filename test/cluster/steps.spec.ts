@@ -174,4 +174,32 @@ describeWithCluster('steps', () => {
     await statusIs('api', { phase: 'RUNNING', desiredRevision: 2 });
     expect((await namespace.kubectl(['get', 'jobs', '-o', 'name'])).trim()).toBe('job.batch/later');
   });
+
+  it('deletes a Job that cannot start, once it is cancelled or given up, and tells of one that was deleted', async () => {
+    const stuck = step('stuck', 'before', 'true');
+    Object.assign(stuck.spec.template.spec.containers[0], { envFrom: [{ secretRef: { name: 'missing' } }] });
+    const failsWith = (rawText: RegExp) =>
+      statusIs('shop', { reason: 'STEP_FAILED', operator: { rawText: expect.stringMatching(rawText) } });
+    const deployStuck = async () => {
+      await deploy('shop', deployment('shop'), stuck);
+      await soon(async () => {
+        const { uid } = (await live('job/stuck')).metadata;
+        expect(await namespace.kubectl(['get', 'pods', '-l', `controller-uid=${uid}`])).toContain(
+          'ConfigError',
+        );
+      });
+    };
+
+    await deployStuck();
+    await client.cancelDeployment({ deploymentId: idOf('shop') });
+    await soon(async () => (await live('job/stuck')) === null);
+
+    await deployStuck();
+    await namespace.kubectl(['delete', 'job/stuck']);
+    await failsWith(/^Step stuck was deleted before its end was seen/);
+
+    await deployStuck();
+    await failsWith(/^Step stuck could not start \(CreateContainerConfigError\): secret "missing" not found/);
+    expect([await live('job/stuck'), await live('deployment/shop')]).toEqual([null, null]);
+  });
 });

@@ -81,7 +81,7 @@ function structureOf(rendered: string | CandorError): string {
 /** Refuses text that keeps its place, but that a shell, Kubernetes or `tpl` would run or expand there. */
 function refuseEvaluation(real: string, plain: string, suspects: Suspect[]): void {
   const stringsOf = (text: string): [string, string][] =>
-    stringsIn(parseAllDocuments(text, YAML_OPTIONS).map((document): unknown => document.toJS()));
+    stringsIn(parseAllDocuments(text, YAML_OPTIONS).map((document) => document.toJS() as unknown));
   const [actual, plainStrings] = [new Map(stringsOf(real)), stringsOf(plain)];
   const references = (text: string): number => text.replaceAll('$$', '').split('$(').length;
   const wordsBeside = (place: string): [string, string][] =>

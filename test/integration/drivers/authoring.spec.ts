@@ -77,6 +77,13 @@ describeWithHelm('candor driver, with no server', () => {
       'is a Helm hook',
     ],
     [
+      {
+        'chart/templates/more.yaml':
+          'apiVersion: v1\nkind: List\nitems: [{ apiVersion: batch/v1, kind: Job, metadata: { name: a, annotations: { candor/job: restore } } }]',
+      },
+      'Write each as a document of its own',
+    ],
+    [
       { 'chart/templates/jobs.yaml': (text) => text.replace(' "verify" "restore" }}', ' }}') },
       'only one of the Jobs backup and restore',
     ],

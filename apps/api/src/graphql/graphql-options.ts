@@ -16,7 +16,7 @@ export function graphqlOptions(): MercuriusDriverConfig {
     typeDefs: readFileSync(join(PACKAGE_ROOT, 'schema.graphql'), 'utf8'),
     resolvers: SCALARS,
     transformSchema: (schema) => {
-      countLazily(schema);
+      resolveConnections(schema);
       listEnumValuesInRefusals(schema);
       applyAllowDirective(schema);
       return schema;
@@ -42,10 +42,10 @@ function listEnumValuesInRefusals(schema: GraphQLSchema): void {
   }
 }
 
-/** A compiled query reads a field that has no resolver as plain data, and a connection's count is a function. */
-function countLazily(schema: GraphQLSchema): void {
+/** A compiled query reads a field that has no resolver as plain data, and a connection's fields may be functions. */
+function resolveConnections(schema: GraphQLSchema): void {
   for (const type of Object.values(schema.getTypeMap()).filter(isObjectType)) {
-    const { totalCount } = type.getFields();
-    if (totalCount) totalCount.resolve ??= defaultFieldResolver;
+    const fields = type.getFields();
+    if (fields.totalCount) for (const field of Object.values(fields)) field.resolve ??= defaultFieldResolver;
   }
 }

@@ -109,6 +109,15 @@ it('stays failed after a later step has failed, although its pods run', () => {
   expect(story.says).toBe('2 RUNNING');
 });
 
+it('cancels a later step that is still open although its revision has failed', () => {
+  const story = applied().runs(second);
+  const lease = story.claim('STEP', { leaseMs: 3_600_000 });
+  story.observe(crashLoopReport(second)).wait(120);
+  expect(story.revision(2).outcome).toBe('FAILED');
+  story.decide((state) => decideCancel(state, {}));
+  expect([story.state.work, story.finish(lease).rejection]).toEqual([[], 'CANCELLED']);
+});
+
 it('runs none in a rollback', () => {
   const story = applied().runs(second);
   story.finish(story.claim('STEP'));
