@@ -1,11 +1,13 @@
 // Records the golden files of this release in test/fixtures/golden/VERSION. Those of released versions never change.
-// Run it with: npm run golden
+// Run it with Helm on the path: npm run golden
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from '@jest/globals';
 import { VERSION } from '#config/version';
 import { deploymentStream } from '#domain/events/streams';
 import { appendFact } from '#engine/write/append-facts';
+import { CandorClient } from '#sdk/client';
+import { PlayedApplier, setUpDrivers } from '../support/drivers.js';
 import { crashLoopReport } from '../support/observations.js';
 import { TestReporter } from '../support/reporter.js';
 import { nextInstant, trimBefore } from '../support/trim.js';
@@ -28,6 +30,7 @@ it(`records the golden files of ${VERSION}`, async () => {
     .then(() => stagedFaults(server, store.log))
     .then(() => eraseTenant(server))
     .then(() => eventfulRun(server))
+    .then((run) => useDriver(server).then(() => run))
     .finally(() => server.stop());
 
   const exported = await runCandor(
@@ -69,4 +72,22 @@ async function eraseTenant(server) {
     recordIntent(input: { deploymentId: "prod/left/web", source: "commit-1" }) { revision }
     eraseScope(scope: "prod/left") { scope }
   }`);
+}
+
+async function useDriver(server) {
+  const reporter = await TestReporter.register(server, 'driven');
+  await reporter.snapshot([]);
+  const stopConfirming = reporter.keepConfirming();
+  await setUpDrivers(server, 'driven');
+  const cli = async (line: string) => expect(await server.cli(line.split(' '))).toMatchObject({ code: 0 });
+  await cli('env edit staging --param title=Edited');
+  await cli('env remove production');
+
+  const [applier, deploymentId] = [new PlayedApplier(server, reporter), 'driven/staging/wiki'];
+  const client = new CandorClient({ url: server.url, token: server.adminToken });
+  await client.deployWithDriver({ deploymentId, driver: 'notes', appVersion: '1' });
+  await applier.carryOut(deploymentId);
+  await client.backUp({ deploymentId });
+  await applier.finishBackup(deploymentId, 'wiki-1.tar.gz');
+  await stopConfirming();
 }

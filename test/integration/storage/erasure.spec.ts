@@ -97,6 +97,8 @@ async function moveIn(server: TestServer, more = []) {
     token,
   );
   await server.graphql('mutation { createBadge(input: { stack: "private-stack" }) { svgUrl } }');
+  const environment = 'env add private-stage --cluster prod --namespace acme-private --param title=private';
+  expect(await server.cli(environment.split(' '))).toMatchObject({ code: 0 });
   return {
     token,
     moveOut: async () =>
@@ -142,6 +144,7 @@ describeWithPostgresPrograms('on PostgreSQL', () => {
       webhooks: ['private-chat'],
       badges: expect.arrayContaining(['private-stack', 'prod/acme-private/private-web']),
       mutes: ['prod/acme-private/private-web'],
+      environments: ['private-stage'],
     });
     expect(await dump(server)).toMatch(PRIVATE);
 

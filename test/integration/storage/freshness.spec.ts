@@ -45,6 +45,8 @@ const anyStatuses = fc
     all.map((fields, at) => ({
       ...unfoldableStatus(`${fields.cluster}/shop/${at}`, null, 0, { id: 'e', error: '' }),
       ...fields,
+      // Nothing runs in a cluster that has never reported.
+      ...(fields.cluster === 'unknown' && fields.phase === 'RUNNING' && { phase: 'BUILDING' }),
     })),
   );
 
@@ -120,12 +122,13 @@ describeWithPostgres('the copies of the freshness rule in SQL', () => {
           const selection = { filter, scopes: [], ages };
           const listed = await pageById(database, selection, '', 100);
           expect(listed.map(({ id }) => id)).toEqual(shown.map(({ id }) => id).sort());
-          const ordered = await pageWorstFirst(database, selection, null, 100);
+          const rollUp = await rollUpSelection(database, selection);
+          const ordered = await pageWorstFirst(database, selection, rollUp, null, 100);
           const inOrder = shown.toSorted((a, b) => rankOf(a) - rankOf(b) || (a.id < b.id ? -1 : 1));
           expect(ordered.map(({ id }) => id)).toEqual(inOrder.map(({ id }) => id));
 
           // The console's headline and counts, from the server's, against its rows.
-          const { phaseCounts } = await rollUpSelection(database, selection);
+          const { phaseCounts } = rollUp;
           const needing = shown.filter((status) => status.needsAttention).length;
           expect([totalOf(phaseCounts), attentionOf(phaseCounts)]).toEqual([shown.length, needing]);
           expect(/^(\d+) .*(attention|unknown state)$/.exec(headline(phaseCounts))?.[1]).toBe(

@@ -69,7 +69,7 @@ export class SelectionSql {
     return `(${this.health()} <> 'HEALTHY' OR ${this.phase()} <> ALL(${this.parameters.add(WELL_PHASES, 'text[]')}))`;
   }
 
-  /** True wherever `isUnwell` is, in a form that indexes serve. */
+  /** True wherever `isUnwell` is, in a form that indexes serve. A cluster with no row has never reported, so nothing in it is stored as well. */
   mayBeUnwell(): string {
     const { ages, filter } = this.selection;
     if (filter.removed || isProjectorStalled(ages)) return 'true';

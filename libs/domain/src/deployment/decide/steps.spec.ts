@@ -109,13 +109,12 @@ it('stays failed after a later step has failed, although its pods run', () => {
   expect(story.says).toBe('2 RUNNING');
 });
 
-it('cancels a later step that is still open although its revision has failed', () => {
-  const story = applied().runs(second);
-  const lease = story.claim('STEP', { leaseMs: 3_600_000 });
-  story.observe(crashLoopReport(second)).wait(120);
-  expect(story.revision(2).outcome).toBe('FAILED');
+it('cancels a later step of a revision that failed and then came up', () => {
+  const story = applied().observe(crashLoopReport(second)).wait(600).runs(second).wait(600);
+  const lease = story.claim('STEP');
+  expect([lease.step, story.revision(2).outcome]).toEqual(['smoke', 'FAILED']);
   story.decide((state) => decideCancel(state, {}));
-  expect([story.state.work, story.finish(lease).rejection]).toEqual([[], 'CANCELLED']);
+  expect([story.state.work, story.finish(lease).rejection]).toEqual([[], 'STALE_LEASE']);
 });
 
 it('runs none in a rollback', () => {
