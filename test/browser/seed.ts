@@ -11,6 +11,10 @@ const COPY_ROWS = `
     jsonb_populate_record(original, jsonb_build_object(
       'id', replace(original.id, 'app-00000', name), 'status', replace(original.status, 'app-00000', name))) copy
   WHERE original.cluster = $1`;
+const COPY_NAMES = `
+  INSERT INTO read_models.names
+  SELECT id, cluster, namespace, stack, removed, id || ' ' || stack FROM read_models.deployments WHERE cluster = $1 LIMIT $2
+  ON CONFLICT DO NOTHING`;
 const COUNT_ROWS = 'UPDATE read_models.tallies SET deployments = deployments * $2 WHERE cluster = $1';
 
 /** A cluster of running deployments, `app-00000` onwards. One is reported and the rest are copies of its row. */
@@ -23,6 +27,7 @@ export async function seedCluster(server: TestServer, cluster: string, deploymen
     return deploymentStatus?.phase === 'RUNNING';
   });
   const url = server.env.CANDOR_DATABASE_URL!;
-  for (const statement of [COPY_ROWS, COUNT_ROWS]) await queryOnce(url, statement, [cluster, deployments]);
-  await queryOnce(url, 'ANALYZE read_models.deployments');
+  for (const statement of [COPY_ROWS, COPY_NAMES, COUNT_ROWS])
+    await queryOnce(url, statement, [cluster, deployments]);
+  await queryOnce(url, 'ANALYZE read_models.deployments, read_models.names');
 }
