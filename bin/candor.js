@@ -10,7 +10,8 @@ const { fileURLToPath } = require('node:url');
 const SERVER_HEAP = ['--max-semi-space-size=32', '--heap-growing-percent=70'];
 const HEAP_FLAGS = new Map([
   ['serve', SERVER_HEAP],
-  ['api', SERVER_HEAP],
+  // Answers in flight fill the young space, and a smaller one costs the API no speed.
+  ['api', ['--max-semi-space-size=16', '--heap-growing-percent=70']],
   ['projector', SERVER_HEAP],
   ['agent', ['--max-semi-space-size=16', '--heap-growing-percent=20']],
 ]);
