@@ -30,14 +30,18 @@ export class AgesReader {
     scopes?: Scopes;
     atLeast?: string | null;
   }): Promise<ProjectedAges> {
-    const read = async (): Promise<ProjectedAges> =>
-      this.engine.readAges(cluster ?? (await clustersIn(this.database, scopes)));
-    const ages = await read();
-    if (!atLeast || (ages.position ?? '') >= atLeast) return ages;
-    if (atLeast > ((await this.engine.log.head()) ?? ''))
+    // First, as the write may be what gives the scopes a cluster.
+    if (atLeast) await this.waitFor(atLeast);
+    return this.engine.readAges(cluster ?? (await clustersIn(this.database, scopes)));
+  }
+
+  private async waitFor(cursor: string): Promise<void> {
+    const reached = async (waitMs: number): Promise<boolean> =>
+      ((await this.engine.readModels.projectedThrough(cursor, waitMs, '')).position ?? '') >= cursor;
+    if (await reached(0)) return;
+    if (cursor > ((await this.engine.log.head()) ?? ''))
       throw badInput('atLeast', 'is not a cursor of this log');
-    const later = await this.engine.readAgesThrough(atLeast, MAX_WAIT_MS, '');
-    if ((later.position ?? '') >= atLeast) return read();
-    throw new CandorError('UNAVAILABLE', 'The write is stored, but the projector has not reached it yet');
+    if (!(await reached(MAX_WAIT_MS)))
+      throw new CandorError('UNAVAILABLE', 'The write is stored, but the projector has not reached it yet');
   }
 }
