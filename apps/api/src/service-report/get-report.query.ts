@@ -65,11 +65,7 @@ export class GetReportHandler implements IQueryHandler<GetReport> {
     const [filter, by] = [args.filter ?? {}, args.by ?? 'STACK'];
     const key = JSON.stringify([period, filter, by, scopes]);
     const kept = args.after ? this.recent.get(key) : undefined;
-    const figures =
-      kept ??
-      (
-        await this.database.transaction((sql) => readReport(sql, { filter, scopes, ages }, period, by))
-      ).figures();
+    const figures = kept ?? (await readReport(this.database, { filter, scopes, ages }, period, by)).figures();
     const { total, count } = figures;
     if (count > skipped + size) this.recent.set(key, figures);
     const onPage = figures.rows(skipped, skipped + size + 1);

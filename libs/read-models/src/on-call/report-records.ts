@@ -1,4 +1,4 @@
-import type { Sql } from '#database/database';
+import type { Database, Sql } from '#database/database';
 import { Parameters } from '#database/parameters';
 import { CandorError } from '#domain/errors';
 import type { SourceAges } from '#domain/freshness/freshness';
@@ -32,42 +32,48 @@ const REVISIONS = `SELECT deployment_id, number, changed_at, ended_at, release, 
 const RECOVERIES = `SELECT deployment_id, started_at, ended_at FROM read_models.incident_members WHERE outcome = 'RECOVERED'
   UNION ALL ${past('recoveries', { started_at: 'bigint', ended_at: 'bigint' })}`;
 
-/** Needs a transaction. It reads page by page, so that neither memory nor one turn of the event loop grows with the fleet. */
-export async function readReport(
+/** Page by page, so that neither memory nor one turn of the event loop grows with the fleet. Needs a transaction. */
+async function readPages<Row>(
   sql: Sql,
+  select: string,
+  values: unknown[],
+  take: (rows: Row[]) => unknown,
+): Promise<void> {
+  await sql.query('SET LOCAL cursor_tuple_fraction = 1');
+  await sql.query(`DECLARE records NO SCROLL CURSOR FOR ${select}`, values);
+  for (let [count, more] = [0, true]; more;) {
+    const rows = await sql.query<Row>(`FETCH ${PAGE_RECORDS} FROM records`);
+    if ((count += rows.length) > MAX_REPORT_RECORDS)
+      throw new CandorError(
+        'LIMIT_EXCEEDED',
+        `A report can rest on at most ${MAX_REPORT_RECORDS} revisions or outages. Choose a shorter period, a cluster or a stack`,
+        { reason: 'REPORT_SIZE' },
+      );
+    take(rows);
+    more = rows.length === PAGE_RECORDS;
+  }
+}
+
+/** Its lists are read side by side, so that the database sorts one while this process adds up another. */
+export async function readReport(
+  database: Database,
   { filter, scopes, ages }: Omit<Selection, 'filter'> & { filter: SubjectFilter },
   period: Stretch,
   by: ReportGrouping,
 ): Promise<ServiceReport> {
-  const report = new ServiceReport(period, by, await readGaps(sql, ages, period));
-  await sql.query('SET LOCAL cursor_tuple_fraction = 1');
+  const report = new ServiceReport(period, by, await readGaps(database, ages, period));
+  const parameters = new Parameters();
+  const common = `WITH period AS (SELECT ${parameters.add(period.from, 'bigint')}, ${parameters.add(period.to, 'bigint')}),
+    chosen AS NOT MATERIALIZED (SELECT id, stack FROM read_models.deployments d WHERE ${ofSubject(filter, scopes, parameters)})`;
+  const reads: Promise<void>[] = [];
 
   /** In `select`, `$1` and `$2` are the period, and `chosen` holds the deployments. */
-  async function read<Row>(select: string, take: (rows: Row[]) => unknown): Promise<void> {
-    const parameters = new Parameters();
-    const bounds = `${parameters.add(period.from, 'bigint')}, ${parameters.add(period.to, 'bigint')}`;
-    await sql.query(
-      `DECLARE records NO SCROLL CURSOR FOR WITH period AS (SELECT ${bounds}),
-         chosen AS NOT MATERIALIZED (SELECT id, stack FROM read_models.deployments d WHERE ${ofSubject(filter, scopes, parameters)})
-       ${select}`,
-      parameters.values,
-    );
-    for (let [count, more] = [0, true]; more;) {
-      const rows = await sql.query<Row>(`FETCH ${PAGE_RECORDS} FROM records`);
-      if ((count += rows.length) > MAX_REPORT_RECORDS)
-        throw new CandorError(
-          'LIMIT_EXCEEDED',
-          `A report can rest on at most ${MAX_REPORT_RECORDS} revisions or outages. Choose a shorter period, a cluster or a stack`,
-          { reason: 'REPORT_SIZE' },
-        );
-      take(rows);
-      more = rows.length === PAGE_RECORDS;
-    }
-    await sql.query('CLOSE records');
+  function read<Row>(select: string, take: (rows: Row[]) => unknown): void {
+    reads.push(database.transaction((sql) => readPages(sql, common + select, parameters.values, take)));
   }
 
   // A row that was written before the clock was set back must not stand after those that followed it.
-  await read<Records['spans'][number]>(
+  read<Records['spans'][number]>(
     `
     SELECT deployment_id AS "deploymentId", stack, serving, greatest(at, $1, before) AS "from", least(until, $2) AS "to" FROM (
       SELECT deployment_id, stack, serving, min(at) OVER later AS at,
@@ -78,7 +84,7 @@ export async function readReport(
     WHERE serving <> 'IDLE' AND greatest(at, $1, before) < least(until, $2)`,
     (spans) => report.add({ spans }),
   );
-  await read<Records['days'][number]>(
+  read<Records['days'][number]>(
     `
     SELECT min(deployment_id) AS "deploymentId", min(stack) AS stack, min(at) AS at,
       sum("upMs")::float8 AS "upMs", sum("downMs")::float8 AS "downMs", sum("unknownMs")::float8 AS "unknownMs"
@@ -87,7 +93,7 @@ export async function readReport(
     (days) => report.add({ days }),
   );
   let unfinished: ReportedRevision[] = [];
-  await read<Omit<ReportedRevision, 'marks'> & { marks: string }>(
+  read<Omit<ReportedRevision, 'marks'> & { marks: string }>(
     `
     SELECT r.deployment_id AS "deploymentId", stack, changed_at AS at, marks,
       release = 'FAILED' OR (undone.number IS NOT NULL AND NOT rollback) AS failed,
@@ -107,8 +113,7 @@ export async function readReport(
       report.add({ revisions });
     },
   );
-  report.add({ revisions: unfinished });
-  await read<Records['recoveries'][number]>(
+  read<Records['recoveries'][number]>(
     `
     SELECT deployment_id AS "deploymentId", chosen.stack, min(started_at) AS "from", ended_at AS "to"
     FROM (${RECOVERIES}) r JOIN chosen ON id = deployment_id
@@ -116,7 +121,8 @@ export async function readReport(
     (recoveries) => report.add({ recoveries }),
   );
 
-  return report;
+  await Promise.all(reads);
+  return report.add({ revisions: unfinished });
 }
 
 /** Those that last too. */
