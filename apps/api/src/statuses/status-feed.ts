@@ -10,12 +10,15 @@ import { type FeedCursor, feedCursorAfter, readChanges } from '#read-models/stat
 import { PROJECTED_CHANNEL } from '#read-models/statuses/schema';
 import type { Selection } from '#read-models/statuses/status-filter';
 import { leaseExpiredBetween, presentAt } from '#read-models/statuses/statuses';
+import { pause } from '#timing/pause';
 import { Wakeup } from '#timing/wakeup';
 import { Subscriber, type Sweep } from './subscriber.js';
 
 /** Going stale writes nothing, so it is polled for. A subscriber is told this late at most. */
 const POLL_MS = 200;
 const PAGE_CHANGES = 1000;
+/** Of the time, at most. Every confirmation wakes the feed, which reads every cluster, so the work grows as their square. */
+const AGES_SHARE = 1 / 4;
 
 /** Follows the read models once for all of this process's subscriptions, and only while there are any. */
 @Injectable()
@@ -59,11 +62,13 @@ export class StatusFeed {
     const stopListening = this.database.listen(PROJECTED_CHANNEL, wakeup.wake);
     try {
       while (this.subscribers.size > 0) {
-        const before = latest.ages;
+        const [before, startedAt] = [latest.ages, performance.now()];
         const now = (latest.ages = await this.engine.readAges());
+        const nextAt = startedAt + Math.min((performance.now() - startedAt) / AGES_SHARE, POLL_MS);
         await this.sendChanges(feedCursorAfter(before.position), now);
         await this.sendStaleness(before, now);
         await wakeup.wait(POLL_MS);
+        if (nextAt > performance.now()) await pause(nextAt - performance.now());
       }
       this.following = null;
     } catch (error) {

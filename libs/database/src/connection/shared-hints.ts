@@ -34,9 +34,10 @@ export class SharedHints extends Hints {
   }
 
   override listen(channel: string, listener: HintListener): () => void {
+    const isNew = !this.listeners.has(channel);
     const stop = super.listen(channel, listener);
     this.running ??= this.run();
-    this.interrupt.abort();
+    if (isNew) this.interrupt.abort();
     return stop;
   }
 
