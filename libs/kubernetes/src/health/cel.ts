@@ -1,16 +1,18 @@
-import { Environment, EvaluationError, type ParseError } from '@marcbachmann/cel-js';
+import { Environment, EvaluationError, Optional, type ParseError } from '@marcbachmann/cel-js';
 import { LRUCache } from 'lru-cache';
 import { RE2JS } from 're2js';
 
 /** Work is counted and not timed, so that a busy agent gives the same result. This much takes a few milliseconds. */
 export const MAX_STEPS = 20_000;
 const PATTERN_CHARS_PER_STEP = 100;
+const VALUE_CHARS_PER_STEP = 1000;
+const CHARS_PER_ITEM = 10;
 const MAX_DURATION_CHARS = 64;
 const MISSING_CODES = ['no_such_key', 'unknown_variable', 'index_out_of_bounds'];
 
-/** A string or a comment, which must stay as it is, or else a call that loops or matches. */
-const CALL =
-  /(?:[rR](?:"""[^]*?"""|'''[^]*?'''|"[^"]*"|'[^']*')|("""|'''|"|')(?:\\[^]|[^\\])*?\1|\/\/.*)|\b(all|exists|exists_one|filter|map|matches|duration)(?=\s*\()/g;
+/** A string or a comment, which must stay as it is, or else a call that loops, binds or matches, a bracket or a comma. */
+const TOKEN =
+  /(?:[rR](?:"""[^]*?"""|'''[^]*?'''|"[^"]*"|'[^']*')|("""|'''|"|')(?:\\[^]|[^\\])*?\1|\/\/.*)|\b(all|exists|exists_one|filter|map|matches|duration)(?=\s*\()|\bbind\s*\(|[()[\]{},]/g;
 
 /** The expression needs a field that the object does not have. */
 export class MissingField extends Error {}
@@ -24,6 +26,23 @@ function spend(count: number): void {
   steps += count;
   if (steps > MAX_STEPS) throw new Error(`it takes over ${MAX_STEPS} steps`);
 }
+
+/** A value that gets a name can be doubled, again and again, so it costs by its size. */
+function weighed<T>(value: T): T {
+  spend((typeof value === 'string' ? value.length : CHARS_PER_ITEM) / VALUE_CHARS_PER_STEP);
+  if (value instanceof Uint8Array) spend(value.length / VALUE_CHARS_PER_STEP);
+  else if (value instanceof Optional) weighed(value.orValue(null));
+  else if (typeof value === 'object' && value !== null) Object.values(value).forEach(weighed);
+  return value;
+}
+
+function counted<T extends object>(items: T): T {
+  spend(Object.keys(items).length);
+  return weighed(items);
+}
+
+const holdsAll = (held: unknown[], wanted: unknown[]): unknown =>
+  environment.evaluate('wanted.counted().all(item, item in held.counted())', { held, wanted });
 
 const patterns = new LRUCache<string, RE2JS>({ max: 200, memoMethod: (pattern) => RE2JS.compile(pattern) });
 
@@ -45,13 +64,28 @@ function replace(text: string, from: string, to: string): string {
   return parts.join(to);
 }
 
+class Sets {}
+
 const environment: Environment = new Environment({
   unlistedVariablesAreDyn: true,
   enableOptionalTypes: true,
   homogeneousAggregateLiterals: false,
 })
-  .registerFunction('list.counted(): list', (list: unknown[]) => (spend(list.length), list))
-  .registerFunction('map.counted(): map', (map: object) => (spend(Object.keys(map).length), map))
+  .registerFunction('list.counted(): list', counted)
+  .registerFunction('map.counted(): map', counted)
+  .registerFunction('weighed(dyn): dyn', weighed)
+  .registerType('Sets', Sets)
+  .registerConstant('sets', 'Sets', new Sets())
+  .registerFunction('Sets.contains(list, list): bool', (_, list: unknown[], wanted: unknown[]) =>
+    holdsAll(list, wanted),
+  )
+  .registerFunction(
+    'Sets.equivalent(list, list): bool',
+    (_, one: unknown[], other: unknown[]) => holdsAll(one, other) && holdsAll(other, one),
+  )
+  .registerFunction('Sets.intersects(list, list): bool', (_, one: unknown[], other: unknown[]) =>
+    other.some((item) => holdsAll(one, [item])),
+  )
   .registerFunction('string.matchesRe2(string): bool', matches)
   .registerFunction('matchesRe2(string, string): bool', matches)
   .registerFunction('shortDuration(string): google.protobuf.Duration', shortDuration)
@@ -59,10 +93,20 @@ const environment: Environment = new Environment({
 
 const BOUNDED_CALLS: Record<string, string> = { matches: 'matchesRe2', duration: 'shortDuration' };
 
-const bounded = (source: string): string =>
-  source.replace(CALL, (whole, _quote, name?: string) =>
-    name === undefined ? whole : (BOUNDED_CALLS[name] ?? `counted().${name}`),
-  );
+/** What stands for the commas of `cel.bind(name, value, body)`. */
+const BIND_COMMAS = [', weighed(', '),'];
+
+function bounded(source: string): string {
+  const commasOfBrackets: string[][] = [];
+  return source.replace(TOKEN, (token, _quote, name?: string) => {
+    if (name !== undefined) return BOUNDED_CALLS[name] ?? `counted().${name}`;
+    if (token === ',') return commasOfBrackets.at(-1)?.shift() ?? token;
+    if (token.startsWith('bind')) commasOfBrackets.push([...BIND_COMMAS]);
+    else if ('([{'.includes(token)) commasOfBrackets.push([]);
+    else if (')]}'.includes(token)) commasOfBrackets.pop();
+    return token;
+  });
+}
 
 /** Throws with the place, if it does not parse or cannot give that type. */
 export function compile(source: string, type: 'bool' | 'string'): Expression {

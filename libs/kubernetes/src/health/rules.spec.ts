@@ -43,6 +43,17 @@ describe('a rule', () => {
     [{ current: "status.text == 'a.all(b) matches(c)'" }, { text: 'a.all(b) matches(c)' }, 'RUNNING'],
     [{ current: "status.text.matches('(?i)^ready')" }, { text: 'Ready now' }, 'RUNNING'],
     [{ current: "status.text.matches('^(a+)+$')" }, { text: `${'a'.repeat(200)}!` }, BUSY],
+    [
+      { current: "cel.bind(a, [',', {1: (2)}], cel.bind(b, status.n > 1 ? 1 : 2, size(a) == b))" },
+      { n: 1 },
+      'RUNNING',
+    ],
+    [{ current: "sets.contains(status.zones, ['a', 'b'])" }, { zones: ['b', 'c', 'a'] }, 'RUNNING'],
+    [{ current: "sets.contains(status.zones, ['a', 'b'])" }, { zones: ['a'] }, BUSY],
+    [{ current: 'sets.equivalent(status.ports, [1, 2])' }, { ports: [2, 1, 1] }, 'RUNNING'],
+    [{ current: 'sets.equivalent(status.ports, [1, 2])' }, { ports: [1, 2, 3] }, BUSY],
+    [{ current: 'sets.intersects(status.ports, [1, 2])' }, { ports: [3, 2] }, 'RUNNING'],
+    [{ current: 'sets.intersects(status.ports, [1, 2])' }, { ports: [3] }, BUSY],
   ])('%j judges %j as %s', (fields, status, expected) => {
     expect(judge(fields, widget(status)).map(says)).toEqual([expected]);
   });
@@ -53,6 +64,20 @@ describe('a rule', () => {
     const statuses = judge({ current }, ofSize(3000, 'large'), ofSize(3, 'small'));
     expect(statuses.map(says)).toEqual([BROKEN, 'RUNNING']);
     expect(statuses[0].operator.rawText).toContain('steps');
+  });
+
+  it.each([
+    ['text', 'status.text', 'a + a'],
+    ['bytes', 'bytes(status.text)', 'a + a'],
+    ['list', '[status.text]', 'a + a'],
+    ['nested list', '[status.text]', '[a, a]'],
+    ['map', 'status', '{1: a, 2: a}'],
+    ['optional', 'status.?text', 'optional.of([a, a])'],
+  ])('that doubles a %s again and again is stopped', (_, first, doubled) => {
+    const bound = `cel.bind(a, ${first}, ${`cel.bind(a, ${doubled}, `.repeat(40)}a == a${')'.repeat(41)}`;
+    const mapped = `[${first}]${`.map(a, ${doubled})`.repeat(40)}.all(a, a == a)`;
+    for (const current of [bound, mapped])
+      expect(judge({ current }, widget({ text: 'ready' }))[0].operator.rawText).toContain('steps');
   });
 
   it('gives its message to operators alone, redacted', () => {
