@@ -5,22 +5,28 @@ export type ColumnType = 'text' | 'integer' | 'smallint' | 'bigint' | 'boolean' 
 
 export type Columns<Row> = { [Column in keyof Row]: ColumnType };
 
-/** Rows as a `FROM` item named `r`: one array for each column, whatever the number of rows. */
+/** Rows as a `FROM` item named `r`: one parameter for each column, whatever the number of rows. */
 export function unnestRows<Row>(columns: Partial<Columns<Row>>, rows: Row[], parameters: Parameters): string {
-  const arrays = (Object.entries(columns) as [keyof Row, ColumnType][]).map(([column, type]) =>
-    arrayOf(
+  const lists = (Object.entries(columns) as [keyof Row, ColumnType][]).map(([column, type]) =>
+    columnOf(
       rows.map((row) => row[column]),
       type,
       parameters,
     ),
   );
-  return `unnest(${arrays.join(', ')}) AS r(${Object.keys(columns).join(', ')})`;
+  return `ROWS FROM (${lists.join(', ')}) AS r(${Object.keys(columns).join(', ')})`;
+}
+
+function columnOf(values: unknown[], type: ColumnType, parameters: Parameters): string {
+  // JSON holds no raw newline. The planner would build an array ahead, and copy it several times.
+  return type === 'document'
+    ? `string_to_table(${parameters.add(values.join('\n'), 'text')} COLLATE "C", chr(10))`
+    : `unnest(${arrayOf(values, type, parameters)})`;
 }
 
 /** Joins the values where it safely can, as the driver would escape and quote each one by itself. */
 function arrayOf(values: unknown[], type: ColumnType, parameters: Parameters): string {
-  // JSON holds no raw newline.
-  if (type === 'document' || (type === 'text' && values.every(isLine)))
+  if (type === 'text' && values.every(isLine))
     return `string_to_array(${parameters.add(values.join('\n'), 'text')} COLLATE "C", chr(10))`;
   if (!values.every(needsNoQuotes)) return parameters.add(values, `${type}[]`);
   return parameters.add(`{${values.map((value) => value ?? 'NULL').join()}}`, `${type}[]`);

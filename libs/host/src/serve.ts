@@ -1,3 +1,4 @@
+import { flushCompileCache } from 'node:module';
 import type { DynamicModule } from '@nestjs/common';
 import { EXIT } from '#config/exit-codes';
 import { createLogger } from '#config/logger';
@@ -95,6 +96,8 @@ export async function serveUntilStopped(parts: ServerParts): Promise<void> {
   const stop = shutdownSignal();
   const server = await serve(process.env, parts);
   print(`Candor ${VERSION} (${Object.keys(parts).join(' and ')}) is listening on ${server.url}`);
+  // Node.js writes it only at a clean exit, and it takes a third off the start after a crash.
+  flushCompileCache();
   await untilAborted(stop);
   setTimeout(abandonShutdown, SHUTDOWN_LIMIT_MS).unref();
   await server.close();
