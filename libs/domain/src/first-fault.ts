@@ -5,11 +5,13 @@ import { z } from 'zod';
  * more memory than a good one. These stop at the first.
  */
 export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+  // Only on first use, as most commands parse none.
+  let compiled: z.ZodType<T> | undefined;
   return z.transform((input: unknown, context) => {
     if (!Array.isArray(input)) return refuse(context, [], 'Invalid input: expected array');
     const items: T[] = [];
     for (const each of input) {
-      const result = item.safeParse(each);
+      const result = (compiled ??= z.compile(item)).safeParse(each);
       if (!result.success) return refuseItem(context, items.length, result.error);
       items.push(result.data);
     }
