@@ -3,8 +3,10 @@ import { hostname } from 'node:os';
 import { Injectable } from '@nestjs/common';
 import { DiscoveryService } from '@nestjs/core';
 import { Logger } from '#config/logger';
+import { VERSION } from '#config/version';
 import { Database } from '#database/database';
 import { acquireProjectorLease, renewProjectorLease } from '#database/operational/projector-lease';
+import { RULES_VERSION } from '#domain/status/rules-version';
 import { SECOND_MS } from '#domain/time';
 import { Duty } from '#host/duty';
 import { refuseLaterRules } from '#read-models/rebuild/ensure-read-models';
@@ -34,7 +36,7 @@ export class Leader {
     // The embedded database has one process, so a restart need not wait out the lease of the last.
     const holder = this.database.embedded
       ? 'embedded'
-      : `${hostname()}-${process.pid}-${randomUUID().slice(0, 4)}`;
+      : `${hostname()}-${process.pid}-${randomUUID().slice(0, 4)}@${VERSION}`;
     const warn = repeatWarning(this.logger, 'Cannot take the lease of the projector');
     while (!signal.aborted) {
       const token = await this.acquire(holder, signal).catch((err: unknown) => {
@@ -44,15 +46,21 @@ export class Leader {
       if (token === null) await pause(STANDBY_POLL_MS, signal);
       else await this.lead(token, signal);
     }
+    await this.upgrade.running;
   }
 
   /** In a rolling upgrade, the lease is left to a projector that can use it. */
   private async acquire(holder: string, signal: AbortSignal): Promise<number | null> {
     const { database } = this;
     refuseLaterRules(await readCheckpoint(database));
-    const token = await acquireProjectorLease(database, holder, LEASE_MS);
-    if (token !== null || !(await this.upgrade.run(signal))) return token;
-    return acquireProjectorLease(database, holder, LEASE_MS, { force: true });
+    if (!(await this.upgrade.isPending())) return acquireProjectorLease(database, holder, LEASE_MS);
+    this.upgrade.begin(signal);
+    return null;
+  }
+
+  private async hasLaterRules(): Promise<boolean> {
+    const checkpoint = await readCheckpoint(this.database).catch(() => null);
+    return (checkpoint?.rulesVersion ?? 0) > RULES_VERSION;
   }
 
   private async lead(token: number, signal: AbortSignal): Promise<void> {
@@ -65,7 +73,7 @@ export class Leader {
 
     const warn = repeatWarning(this.logger, 'Cannot renew the lease of the projector');
     let held = true;
-    while (held && !signal.aborted) {
+    while (held && !signal.aborted && !(await this.hasLaterRules())) {
       await pause(RENEW_MS, signal);
       // While the database is away nobody else can take over either, and the checkpoint fences this one if they did.
       held = await renewProjectorLease(this.database, token, LEASE_MS).catch((err: unknown) => {

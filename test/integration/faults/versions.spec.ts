@@ -10,7 +10,7 @@ import { describeWithPostgres } from '../../support/postgres.js';
 import { buildLaterRelease, buildRelease010, hasRelease010, LATER_EVENT } from '../../support/releases.js';
 import { TestReporter } from '../../support/reporter.js';
 import { scratchFolder } from '../../support/scratch.js';
-import { runCandor, startServer, type TestServer } from '../../support/server.js';
+import { runCandor, spawnCandor, startServer, type TestServer } from '../../support/server.js';
 import { startTcpProxy } from '../../support/tcp-proxy.js';
 import { cleanupsAfterEach, metricOf, watchedShop } from '../../support/watched-shop.js';
 
@@ -65,6 +65,15 @@ describeWithPostgres('beside a later release', () => {
 
     // Nothing cuts the agent's connections: the refusal itself must send it through the balancer again.
     targets.push(newer.url);
+    await shop.until('web', { phase: 'DEGRADED', reason: 'CRASH_LOOP' });
+  });
+
+  it('a projector gives up the lease once that release has rebuilt the read models by its command', async () => {
+    const older = await start({});
+    const shop = await runningShop(older);
+    expect(await spawnCandor(['rebuild'], older.env, '', bin).ended).toMatchObject({ code: 0 });
+    await start({ bin, command: 'projector' }, older);
+    shop.crashWeb();
     await shop.until('web', { phase: 'DEGRADED', reason: 'CRASH_LOOP' });
   });
 
@@ -162,10 +171,22 @@ describeWithPostgres('beside a later release', () => {
     const FIND = `{ deploymentStatuses(filter: {search: "app-59"}) { totalCount } healthGroups(by: STACK) { totalCount } }`;
     const found = { deploymentStatuses: { totalCount: 11 }, healthGroups: { totalCount: 1 } };
     expect(await api.graphql(FIND)).toEqual(found);
+    for (const field of ['incidents', 'changes', 'report'])
+      await expect(api.graphql(`{ ${field} { pageInfo { hasNextPage } } }`)).rejects.toMatchObject({
+        reason: 'UPGRADING',
+      });
 
-    await holder.query('SELECT pg_advisory_unlock_all()');
+    // A lease that is free for a moment must go back to the release that can use it.
+    await oldProjector.kill('SIGTERM');
+    await oldProjector.restart();
+    await moreRounds();
+
+    // As pg_dump does, this keeps the old tables from being dropped.
+    await holder.query('BEGIN; SELECT FROM read_models.deployments LIMIT 1; SELECT pg_advisory_unlock_all()');
     await eventually(async () => (await readiness()) === 200);
     await moreRounds();
+    await holder.query('COMMIT');
+    expect((await api.graphql('{ incidents { nodes { id } } }')).incidents.nodes).not.toEqual([]);
     await oldProjector.kill('SIGTERM');
     await moreRounds();
     loading = false;

@@ -15,6 +15,7 @@ import { decodeCursor, page, pageSize, type Page } from '../graphql/paging.js';
 import type * as Schema from '../graphql/schema.generated.js';
 import { showRevision } from '../history/list-revisions.query.js';
 import { requireKept } from '../retention/require-kept.js';
+import { requireRebuilt } from '../statuses/require-rebuilt.js';
 
 function pageOf({ first, after }: Schema.QueryChangesArgs): {
   size: number;
@@ -48,6 +49,7 @@ export class ListChangesHandler implements IQueryHandler<ListChanges> {
   async execute({ args, scopes }: ListChanges): Promise<Page<Schema.Change>> {
     const wanted = pageOf(args);
     await requireKept(this.engine.log, 'filter.to', args.filter?.to);
+    await requireRebuilt(this.engine);
     const stored = await readChangeList(this.database, args.filter ?? {}, scopes, wanted);
     return page(
       stored.map((each) => ({ key: each.key, ...describeChange(each) })),

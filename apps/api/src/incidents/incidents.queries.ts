@@ -7,6 +7,7 @@ import { readIncidents } from '#read-models/on-call/incidents';
 import { decodeCursor, page, pageSize, type Page } from '../graphql/paging.js';
 import type { QueryIncidentsArgs } from '../graphql/schema.generated.js';
 import { requireKept } from '../retention/require-kept.js';
+import { requireRebuilt } from '../statuses/require-rebuilt.js';
 
 /** Each holds up to 100 members. */
 const MAX_INCIDENTS = 100;
@@ -31,6 +32,7 @@ export class ListIncidentsHandler implements IQueryHandler<ListIncidents> {
     const size = Math.min(pageSize(args.first), MAX_INCIDENTS);
     await requireKept(this.engine.log, 'filter.to', args.filter?.to);
     const before = args.after ? decodeCursor(args.after, ['number', 'string']) : null;
+    await requireRebuilt(this.engine);
     const reader = { scopes, ages: await this.engine.readAges() };
     const incidents = await readIncidents(this.database, args.filter ?? {}, reader, {
       before,
@@ -57,6 +59,7 @@ export class GetIncidentHandler implements IQueryHandler<GetIncident> {
   ) {}
 
   async execute({ id, scopes }: GetIncident): Promise<Incident | null> {
+    await requireRebuilt(this.engine);
     const reader = { scopes, ages: await this.engine.readAges() };
     return (await readIncidents(this.database, { ids: [id] }, reader, { before: null, limit: 1 }))[0] ?? null;
   }

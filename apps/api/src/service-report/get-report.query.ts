@@ -13,6 +13,7 @@ import { Engine } from '#engine/engine';
 import { readReport } from '#read-models/on-call/report-records';
 import { connection, decodeCursor, pageSize, type Connection } from '../graphql/paging.js';
 import type { QueryReportArgs } from '../graphql/schema.generated.js';
+import { requireRebuilt } from '../statuses/require-rebuilt.js';
 
 const DEFAULT_DAYS = 7;
 const MAX_DAYS = 366;
@@ -48,6 +49,7 @@ export class GetReportHandler implements IQueryHandler<GetReport> {
   async execute({ args, scopes }: GetReport): Promise<PagedReport> {
     const size = pageSize(args.first);
     const [skipped] = args.after ? decodeCursor(args.after, ['number']) : [0];
+    await requireRebuilt(this.engine);
     const ages = await this.engine.readAges();
     const to = Math.min(args.to ?? Infinity, ages.now);
     const asked = { from: args.from ?? to - DEFAULT_DAYS * DAY_MS, to };

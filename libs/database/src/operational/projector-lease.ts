@@ -3,15 +3,15 @@ import type { Sql } from '../database.js';
 const EXPIRY = `clock_timestamp() + $1::integer * interval '1 millisecond'`;
 
 /**
- * Gives a fencing token, or without `force` null while another projector's lease is live. Only the database's clock is used.
+ * Gives a fencing token, or null while another projector's lease is live. Only the database's clock is used.
  * A lease that would outlast a new one was given before that clock was set back, and counts as over.
+ * A holder is named `NAME@VERSION`. One of 0.1.0 has no version, and is displaced, as it keeps a lease that it cannot use.
  * Tokens follow that clock, so that they keep growing even after a restore.
  */
 export async function acquireProjectorLease(
   sql: Sql,
   holder: string,
   durationMs: number,
-  { force = false } = {},
 ): Promise<number | null> {
   const [lease] = await sql.query<{ token: number }>(
     `INSERT INTO projector_lease AS l (token, holder, expires_at)
@@ -19,9 +19,9 @@ export async function acquireProjectorLease(
      ON CONFLICT (only_row) DO UPDATE
        SET token = greatest(l.token + 1, excluded.token), holder = excluded.holder, expires_at = excluded.expires_at
        WHERE l.expires_at NOT BETWEEN clock_timestamp() AND excluded.expires_at + interval '1 second'
-         OR l.holder = excluded.holder OR $3
+         OR l.holder = excluded.holder OR (l.holder NOT LIKE '%@%' AND excluded.holder LIKE '%@%')
      RETURNING token`,
-    [durationMs, holder, force],
+    [durationMs, holder],
   );
   return lease?.token ?? null;
 }
