@@ -1,7 +1,12 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { ListGroups, ListGroupsHandler } from '#api/health/list-groups.query';
+import { LONG_TRANSACTION } from '#database/database';
+import { openStore } from '#database/store';
+import { HOUR_MS } from '#domain/time';
+import { readProjected } from '#read-models/statuses/clusters';
 import { caughtUp } from '../support/caught-up.js';
 import { badRolloutReport, crashLoopReport, healthyReport } from '../support/observations.js';
-import { hasPostgres } from '../support/postgres.js';
+import { hasPostgres, queryOnce } from '../support/postgres.js';
 import { TestReporter } from '../support/reporter.js';
 import { scratchFolder } from '../support/scratch.js';
 import { startServer, type TestServer } from '../support/server.js';
@@ -64,5 +69,32 @@ describe.each(hasPostgres ? ['PostgreSQL', 'the embedded database'] : ['the embe
     ])('ranks by the deployments that match %j', async (filter, wanted) => {
       expect(await walk(filter, 1)).toEqual(wanted);
     });
+
+    (kind === 'PostgreSQL' ? it : it.skip)(
+      'gives a page of one instant, though the projector commits meanwhile',
+      async () => {
+        const url = server.env.CANDOR_DATABASE_URL;
+        const store = await openStore({ databaseUrl: url, dataDir: '' });
+        const interrupted = (sql) => ({
+          query: (text, values) =>
+            sql
+              .query(text, values)
+              .finally(() => queryOnce(url, `UPDATE read_models.deployments SET phase = 'UNKNOWN'`)),
+        });
+        const database = {
+          ...interrupted(store.database),
+          transaction: (work, options) =>
+            store.database.transaction((sql) => work(interrupted(sql)), { ...options, ...LONG_TRANSACTION }),
+        };
+        const ages = { ...(await readProjected(store.database)), now: Date.now(), staleAfterMs: HOUR_MS };
+        const groups = await new ListGroupsHandler(database, { read: () => ages }).execute(
+          new ListGroups({ by: 'STACK', filter: { phase: ['FAILED'] } }, []),
+        );
+        expect(await groups.nodes().finally(() => store.close())).toMatchObject([
+          { name: 'prod/d', health: 'FAILING', deploymentCount: 1 },
+          { name: 'prod/b', health: 'DEGRADED', deploymentCount: 1 },
+        ]);
+      },
+    );
   },
 );

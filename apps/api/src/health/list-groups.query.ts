@@ -62,15 +62,16 @@ interface Groups {
   count: () => Promise<number>;
 }
 
-function stacks(sql: Sql, selection: Selection, after: Rank | null, limit: number): Groups {
+function stacks(database: Database, selection: Selection, after: Rank | null, limit: number): Groups {
+  async function readPage(sql: Sql): Promise<Group[]> {
+    const ranks = await pageStacks(sql, selection, after, limit);
+    const onPage = { ...selection, filter: { ...selection.filter, stacks: ranks.map(([, name]) => name) } };
+    const byStack = Map.groupBy(await tally(sql, onPage, 'stack'), ({ group }) => group);
+    return ranks.map((rank) => ({ rank, tallies: byStack.get(rank[1]) ?? [] }));
+  }
   return {
-    async groups() {
-      const ranks = await pageStacks(sql, selection, after, limit);
-      const onPage = { ...selection, filter: { ...selection.filter, stacks: ranks.map(([, name]) => name) } };
-      const byStack = Map.groupBy(await tally(sql, onPage, 'stack'), ({ group }) => group);
-      return ranks.map((rank) => ({ rank, tallies: byStack.get(rank[1]) ?? [] }));
-    },
-    count: () => countStacks(sql, selection),
+    groups: () => database.transaction(readPage, { snapshot: true }),
+    count: () => countStacks(database, selection),
   };
 }
 

@@ -10,7 +10,7 @@ export const badnessOf = (health: number, phase: number): number => health * PHA
 const WORST_WELL_PHASE = PHASES.indexOf('RUNNING');
 const WELL = badnessOf(HEALTHS.indexOf('HEALTHY'), WORST_WELL_PHASE);
 
-/** Worst first. Only the deployments that are not well can raise a stack, so the rest are never read. */
+/** Worst first. Only the deployments that are not well can raise a stack, so the rest are never read. Needs a snapshot. */
 export async function pageStacks(
   sql: Sql,
   selection: Selection,
@@ -25,8 +25,7 @@ export async function pageStacks(
     after && after[0] >= WELL ? after[1] : null,
     limit - unwell.length,
   );
-  // A stack that got well between the two queries shows once.
-  return [...unwell.filter(([, name]) => !well.includes(name)), ...well.map((name): Rank => [WELL, name])];
+  return [...unwell, ...well.map((name): Rank => [WELL, name])];
 }
 
 async function pageUnwell(sql: Sql, selection: Selection, after: Rank, limit: number): Promise<Rank[]> {
