@@ -6,13 +6,13 @@ import { RE2JS } from 're2js';
 export const MAX_STEPS = 20_000;
 const PATTERN_CHARS_PER_STEP = 100;
 const VALUE_CHARS_PER_STEP = 1000;
-const CHARS_PER_ITEM = 10;
+const CHARS_PER_ITEM = 100;
 const MAX_DURATION_CHARS = 64;
 const MISSING_CODES = ['no_such_key', 'unknown_variable', 'index_out_of_bounds'];
 
-/** A string or a comment, which must stay as it is, or else a call that loops, binds or matches, a bracket or a comma. */
+/** A string or a comment, which must stay as it is, or else a call that loops, binds, builds or matches, a bracket or a comma. */
 const TOKEN =
-  /(?:[rR](?:"""[^]*?"""|'''[^]*?'''|"[^"]*"|'[^']*')|("""|'''|"|')(?:\\[^]|[^\\])*?\1|\/\/.*)|\b(all|exists|exists_one|filter|map|matches|duration)(?=\s*\()|\bbind\s*\(|[()[\]{},]/g;
+  /(?:[rR](?:"""[^]*?"""|'''[^]*?'''|"[^"]*"|'[^']*')|("""|'''|"|')(?:\\[^]|[^\\])*?\1|\/\/.*)|\b(all|exists|exists_one|filter|map|hex|base64|join|matches|duration)(?=\s*\()|\bbind\s*\(|[()[\]{},]/g;
 
 /** The expression needs a field that the object does not have. */
 export class MissingField extends Error {}
@@ -29,7 +29,7 @@ function spend(count: number): void {
 
 /** A value that gets a name can be doubled, again and again, so it costs by its size. */
 function weighed<T>(value: T): T {
-  spend((typeof value === 'string' ? value.length : CHARS_PER_ITEM) / VALUE_CHARS_PER_STEP);
+  spend((CHARS_PER_ITEM + (typeof value === 'string' ? value.length : 0)) / VALUE_CHARS_PER_STEP);
   if (value instanceof Uint8Array) spend(value.length / VALUE_CHARS_PER_STEP);
   else if (value instanceof Optional) weighed(value.orValue(null));
   else if (typeof value === 'object' && value !== null) Object.values(value).forEach(weighed);
@@ -58,10 +58,14 @@ function shortDuration(text: string): unknown {
   return environment.evaluate('duration(text)', { text });
 }
 
+function join(parts: string[], separator: string): string {
+  if (parts.some((part) => typeof part !== 'string')) throw new Error('only text can be joined');
+  spend(parts.reduce((chars, part) => chars + part.length + separator.length, 0) / PATTERN_CHARS_PER_STEP);
+  return parts.join(separator);
+}
+
 function replace(text: string, from: string, to: string): string {
-  const parts = text.split(from);
-  spend(Math.ceil((text.length + parts.length * to.length) / PATTERN_CHARS_PER_STEP));
-  return parts.join(to);
+  return join(text.split(from), to);
 }
 
 class Sets {}
@@ -73,6 +77,9 @@ const environment: Environment = new Environment({
 })
   .registerFunction('list.counted(): list', counted)
   .registerFunction('map.counted(): map', counted)
+  .registerFunction('bytes.counted(): bytes', weighed)
+  .registerFunction('list<string>.countedJoin(): string', (parts: string[]) => join(parts, ''))
+  .registerFunction('list<string>.countedJoin(string): string', join)
   .registerFunction('weighed(dyn): dyn', weighed)
   .registerType('Sets', Sets)
   .registerConstant('sets', 'Sets', new Sets())
@@ -91,7 +98,11 @@ const environment: Environment = new Environment({
   .registerFunction('shortDuration(string): google.protobuf.Duration', shortDuration)
   .registerFunction('string.replace(string, string): string', replace);
 
-const BOUNDED_CALLS: Record<string, string> = { matches: 'matchesRe2', duration: 'shortDuration' };
+const BOUNDED_CALLS: Record<string, string> = {
+  join: 'countedJoin',
+  matches: 'matchesRe2',
+  duration: 'shortDuration',
+};
 
 /** What stands for the commas of `cel.bind(name, value, body)`. */
 const BIND_COMMAS = [', weighed(', '),'];

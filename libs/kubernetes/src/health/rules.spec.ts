@@ -50,6 +50,12 @@ describe('a rule', () => {
     ],
     [{ current: "sets.contains(status.zones, ['a', 'b'])" }, { zones: ['b', 'c', 'a'] }, 'RUNNING'],
     [{ current: "sets.contains(status.zones, ['a', 'b'])" }, { zones: ['a'] }, BUSY],
+    [
+      { current: "status.zones.join('-') + status.zones.join() == 'a-bab'" },
+      { zones: ['a', 'b'] },
+      'RUNNING',
+    ],
+    [{ current: "bytes(status.text).hex() == '61'" }, { text: 'a' }, 'RUNNING'],
     [{ current: 'sets.equivalent(status.ports, [1, 2])' }, { ports: [2, 1, 1] }, 'RUNNING'],
     [{ current: 'sets.equivalent(status.ports, [1, 2])' }, { ports: [1, 2, 3] }, BUSY],
     [{ current: 'sets.intersects(status.ports, [1, 2])' }, { ports: [3, 2] }, 'RUNNING'],
@@ -78,6 +84,15 @@ describe('a rule', () => {
     const mapped = `[${first}]${`.map(a, ${doubled})`.repeat(40)}.all(a, a == a)`;
     for (const current of [bound, mapped])
       expect(judge({ current }, widget({ text: 'ready' }))[0].operator.rawText).toContain('steps');
+  });
+
+  it.each([
+    `status.text${".split('').join('aaaaaaaaaa')".repeat(12)}`,
+    `status.text${".replace('a', 'aaaaaaaaaa')".repeat(12)}`,
+    `${'bytes('.repeat(30)}status.text${').hex()'.repeat(30)}`,
+  ])('that builds ever longer text is stopped', (text) => {
+    const [status] = judge({ current: `size(${text}) > 0` }, widget({ text: 'ready' }));
+    expect(status.operator.rawText).toContain('steps');
   });
 
   it('gives its message to operators alone, redacted', () => {
