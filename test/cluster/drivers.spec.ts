@@ -165,7 +165,10 @@ describeWithCluster('from a chart to a proven release', () => {
       kubectl(['-n', staging, 'get', 'job/notes-upgrade', '-o', 'jsonpath={.metadata.uid}']);
     const uid = await soon(uidOfJob);
     await agent.kill('SIGKILL');
-    await inApp(staging, 'exec 3>/data/format && rm /data/format && echo 1 >/data/format && echo 1 >&3');
+    await inApp(
+      staging,
+      'test -p /data/format || exit 0; exec 3>/data/format && rm /data/format && echo 1 >/data/format && echo 1 >&3',
+    );
     agent = runAgent();
     await waitFor('Ready');
     expect([await uidOfJob(), await served(staging)]).toEqual([uid, '1,buy milk\n2,call home\n']);

@@ -50,7 +50,7 @@ export class PlayedApplier {
       steps.push(lease.step);
       const outcome = lease.step === failing ? 'FAILED' : 'SUCCEEDED';
       const { cursor } = await this.client.reportProgress({ leaseToken: lease.token, outcome, owner });
-      await this.client.deploymentStatus(deploymentId, { atLeast: cursor });
+      await this.projected(deploymentId, cursor);
       if (outcome === 'FAILED') return steps;
     }
     const { token, revision } = await this.claim('APPLY', deploymentId);
@@ -74,7 +74,7 @@ export class PlayedApplier {
       (crashing ? crashLoopReport : healthyReport)({ namespace, name, ...options }),
     ]);
     await this.reporter.confirm();
-    await this.client.deploymentStatus(deploymentId, { atLeast: cursor });
+    await this.projected(deploymentId, cursor);
   }
 
   /** Ends the backup that is queued, and gives its lease. */
@@ -85,8 +85,12 @@ export class PlayedApplier {
       outcome: 'SUCCEEDED',
       artifact: location,
     });
-    await this.client.deploymentStatus(deploymentId, { atLeast: cursor });
+    await this.projected(deploymentId, cursor);
     return lease;
+  }
+
+  private projected(deploymentId: string, atLeast: string) {
+    return eventually(async () => void (await this.client.deploymentStatus(deploymentId, { atLeast })));
   }
 
   private claim(kind: 'STEP' | 'APPLY', deploymentId: string) {

@@ -267,6 +267,11 @@ describeWithHelm('deploying with a driver', () => {
       [{ title: 'One' }, { backupClaim: 'two' }].map((parameters) => eventually(() => edit(parameters))),
     );
     expect((await cli('env list')).stdout).toMatch(/qa .*(One.*two|two.*One)/);
+    await caughtUp(stage.server);
+    expect((await latest('prod/qa/follows')).driver.values).toMatchObject({
+      title: 'One',
+      backupClaim: 'two',
+    });
   });
 
   it('lets tenants each have a staging, and erases one with its tenant', async () => {
@@ -297,6 +302,7 @@ describeWithHelm('deploying with a driver', () => {
     await expect(promote('chat', { from: 'lab' })).rejects.toThrow('is UNKNOWN');
 
     await lab.confirm();
+    await caughtUp(stage.server);
     await stage.server.restart({ CANDOR_STALE_AFTER: '1h' });
     await reaches(stage.admin, 'lab/lab/chat', { phase: 'RUNNING' });
     const [proven] = (await Array.fromAsync(stage.admin.statusHistory('lab/lab/chat'))).filter(

@@ -3,12 +3,14 @@ import { Database } from '#database/database';
 import { versionOf } from '#domain/drivers/driver-content';
 import { mergeValues } from '#domain/drivers/values';
 import { CandorError } from '#domain/errors';
-import { Clock } from '#engine/clock';
+import { deploymentStream } from '#domain/events/streams';
+import { Engine } from '#engine/engine';
 import { checkParameters } from '#drivers/check-parameters';
 import { Caller } from '../access/caller.js';
 import { DriverIntents } from '../drivers/driver-intents.js';
 import { parseOrder } from '../drivers/parse-order.js';
 import type * as Schema from '../graphql/schema.generated.js';
+import { AgesReader } from '../statuses/ages-reader.js';
 import { findBackup } from './backups.queries.js';
 
 export class Restore extends Command<Schema.IntentReceipt> {
@@ -23,8 +25,8 @@ export class Restore extends Command<Schema.IntentReceipt> {
 @CommandHandler(Restore)
 export class RestoreHandler implements ICommandHandler<Restore> {
   constructor(
-    private readonly clock: Clock,
     private readonly database: Database,
+    private readonly engine: Engine,
     private readonly intents: DriverIntents,
   ) {}
 
@@ -37,7 +39,7 @@ export class RestoreHandler implements ICommandHandler<Restore> {
       deploymentId,
       keepsResource: true,
       choose: async (current) => {
-        const backup = await findBackup(this.database, from, input.backup, this.clock.now());
+        const backup = await this.findBackup(from, input.backup);
         if (!backup)
           throw new CandorError('NOT_FOUND', `backup: ${from} has no backup ${input.backup}`, {
             field: 'backup',
@@ -62,5 +64,13 @@ export class RestoreHandler implements ICommandHandler<Restore> {
         };
       },
     });
+  }
+
+  /** It may have ended only a moment ago. */
+  private async findBackup(from: string, id: Schema.RestoreInput['backup']): ReturnType<typeof findBackup> {
+    const { database, engine } = this;
+    const last = await engine.log.readLast(deploymentStream(from));
+    const { now } = await new AgesReader(database, engine).read({ cluster: '', atLeast: last?.position });
+    return findBackup(database, from, id, now);
   }
 }

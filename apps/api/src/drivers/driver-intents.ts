@@ -68,12 +68,13 @@ export class DriverIntents {
     const { deploymentId, origin } = order;
     const recall = { key: order.idempotency?.key };
     for (let renders = 0; renders < MAX_RENDERS; renders += 1) {
-      const { earlier, basis, inUse } = await readState(
+      const { earlier, basis, revision, inUse } = await readState(
         engine,
         deploymentId,
         (state) => ({
           earlier: admitDriverRequest(state, order),
           basis: renderBasis(state),
+          revision: state.desiredRevision,
           inUse: manifestsInUse(state),
         }),
         recall,
@@ -82,6 +83,8 @@ export class DriverIntents {
         return receiptOf(engine, deploymentId, { result: earlier, cursor: null, appended: 0 });
       const environment = await this.environments.at(deploymentId);
       const { manifests, content } = await this.prepare(order, basis, environment);
+      // An edit of the environment meanwhile has either not seen this revision, or has opened one of its own.
+      if ((await this.environments.at(deploymentId))?.edits !== environment?.edits) continue;
       await this.manifests.store({
         deploymentId,
         hash: sha256(manifests),
@@ -95,7 +98,7 @@ export class DriverIntents {
         origin,
         (state) => {
           const repeated = admitDriverRequest(state, order);
-          if (repeated !== null || !sameJson(renderBasis(state), basis))
+          if (repeated !== null || state.desiredRevision !== revision || !sameJson(renderBasis(state), basis))
             return { facts: [], result: repeated };
           return openRevision(state, content, alive);
         },

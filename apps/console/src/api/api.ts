@@ -1,6 +1,13 @@
 import { Client, fetchExchange, type AnyVariables, type CombinedError, type TypedDocumentNode } from 'urql';
 
-const REQUEST_TIMEOUT_MS = 15_000;
+const QUERY_TIMEOUT_MS = 15_000;
+/** It may have to render a chart. */
+const MUTATION_TIMEOUT_MS = 90_000;
+
+const fetchWithin =
+  (timeoutMs: number): typeof fetch =>
+  (url, init) =>
+    fetch(url, { ...init, signal: AbortSignal.timeout(timeoutMs) });
 
 export class ApiError extends Error {
   constructor(
@@ -25,7 +32,7 @@ export class Api {
       exchanges: [fetchExchange],
       preferGetMethod: false,
       fetchOptions: { headers: { authorization: `Bearer ${token}` } },
-      fetch: (url, init) => fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) }),
+      fetch: fetchWithin(QUERY_TIMEOUT_MS),
     });
   }
 
@@ -40,7 +47,9 @@ export class Api {
     document: TypedDocumentNode<Data, Variables>,
     variables: NoInfer<Variables>,
   ): Promise<Data> {
-    return this.#unwrap(await this.#client.mutation(document, variables));
+    return this.#unwrap(
+      await this.#client.mutation(document, variables, { fetch: fetchWithin(MUTATION_TIMEOUT_MS) }),
+    );
   }
 
   #unwrap<Data>({ data, error }: { data?: Data; error?: CombinedError }): Data {

@@ -4,6 +4,7 @@ import type { WorkProduct } from '#sdk/lease';
 import type { Lease } from '#sdk/types';
 import { holdLease, LeaseLostError, nextLease, WorkFailure } from '#sdk/worker';
 import { pause } from '#timing/pause';
+import { retry } from '#timing/retry';
 import { contentOf, patiently, requireCovered } from '../under-lease.js';
 import type { Workplace } from '../workplace.js';
 import { backupStep, locationOf } from './backup-job.js';
@@ -11,6 +12,8 @@ import { startStep } from './start-step.js';
 import { StepWatch } from './step-watch.js';
 
 const POLL_MS = SECOND_MS;
+/** The deletion is refused if the Job changes meanwhile, as a new one does. */
+const ABANDON_RETRIES = 3;
 const OLD_SERVER_PAUSE_MS = MINUTE_MS;
 
 /** Claims this cluster's `STEP` work until the agent stops. Steps mostly wait, so all run at once. */
@@ -69,7 +72,8 @@ async function runStep(place: Workplace, lease: Lease, signal: AbortSignal): Pro
   const watch = new StepWatch(place, job);
   const { failure, unseen } = await until(() => watch.look()).catch(async (error: unknown) => {
     // A lease that merely ran out passes to an applier that follows the same Job.
-    if (signal.reason instanceof LeaseLostError && signal.reason.reason !== 'EXPIRED') await watch.abandon();
+    if (signal.reason instanceof LeaseLostError && signal.reason.reason !== 'EXPIRED')
+      await retry(() => watch.abandon(), { retries: ABANDON_RETRIES });
     throw error;
   });
   if (failure)
