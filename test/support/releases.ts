@@ -26,9 +26,13 @@ export async function buildRelease010(folder: string) {
   await run('git', ['archive', '--output', join(folder, 'source.tar'), COMMIT_OF_0_1_0], { cwd: ROOT });
   await run('tar', ['-xf', 'source.tar', '--exclude=test'], { cwd: folder });
   const compiler = join(ROOT, 'node_modules/typescript/bin/tsc');
-  await run(process.execPath, [compiler, '-p', 'tsconfig.build.json', '--declaration', 'false'], {
-    cwd: folder,
-  });
+  await run(
+    process.execPath,
+    [compiler, '-p', 'tsconfig.build.json', '--declaration', 'false', '--noCheck'],
+    {
+      cwd: folder,
+    },
+  );
   return bin;
 }
 

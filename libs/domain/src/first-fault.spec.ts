@@ -8,7 +8,8 @@ it('looks at nothing after the first fault, and gives its place', () => {
   const schema = listOf(z.object({ words: textRecord(word) }));
   const { error } = schema.safeParse([{ words: { a: 'good' } }, { words: { b: 'bad', c: 'bad' } }, {}]);
   expect(error?.issues).toMatchObject([{ path: [1, 'words', 'b'], message: 'is bad' }]);
-  expect(seen).toEqual(['a', 'good', 'b', 'bad']);
+  // An item that the compiled schema refuses is read again, for the message.
+  expect(seen).toEqual(['a', 'good', 'b', 'bad', 'b', 'bad']);
 });
 
 it('refuses a list or record that is missing, unless it is optional', () => {
