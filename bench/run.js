@@ -26,6 +26,8 @@ const FULL = {
   idleSeconds: 60,
   soakSeconds: 600,
   latencyRounds: 3,
+  packedDeployments: 200,
+  together: 4,
   yearDeployments: 20,
   days: 365,
   clusters: 100,

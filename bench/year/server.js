@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { SETTINGS } from '#config/schema';
 import { DEFAULT_DEADLINES } from '#domain/catalogue/deadlines';
 import { decideReport } from '#domain/deployment/decide/report';
 import { decideSweep } from '#domain/deployment/decide/sweep';
@@ -8,9 +9,11 @@ import { deploymentStream } from '#domain/events/streams';
 import { DAY_MS, MINUTE_MS } from '#domain/time';
 import { StatusFold } from '#engine/fold/status-fold';
 import { registerAgent } from '#engine/ingest/register-agent';
-import { partsOf } from '#engine/write/append-facts';
+import { encodeEvent } from '#events/codec/event-codec';
+import { toLine } from '#events/postgres/event-rows';
 import { engineOn } from '#host/store.module';
 import { addToIndex, indexedThrough } from '#read-models/audit/event-index';
+import { packOld } from '#retention/pack-old';
 import { trimOnce } from '#retention/trim';
 
 const CLUSTER = 'prod';
@@ -18,9 +21,10 @@ const AGENT = { kind: 'AGENT', name: `agent-${CLUSTER}` };
 const SWEEPER = { kind: 'SWEEPER', name: 'sweeper' };
 const PAGE_EVENTS = 2000;
 
-/** Candor's own deciders, fold, audit index and retention on a clock of ours. Only the appends are batched, by the day. */
+/** Candor's own deciders, fold, audit index, packing and retention on a clock of ours. A day's events are written at once, in order of time. */
 export class SimulatedServer {
   now = Date.UTC(2030, 0, 1);
+  signal = new AbortController().signal;
   #states = new Map();
   #events = [];
   #sequence = 0;
@@ -64,20 +68,18 @@ export class SimulatedServer {
   }
 
   async endDay() {
-    const streams = Map.groupBy(this.#events.splice(0), ({ stream }) => stream);
-    await Promise.all(
-      streams.entries().map(async ([stream, events]) => {
-        for (const part of partsOf(events))
-          await this.log.append({ stream, expectedVersion: part[0].version - 1, events: part });
-      }),
-    );
+    const events = this.#events.splice(0).sort((a, b) => a.recordedAt - b.recordedAt);
+    const lines = events.map((event) => toLine(event.stream, event.version, encodeEvent(event)));
+    await this.database.query(`SELECT insert_events((SELECT position FROM log_head), $1, '{}')`, [
+      lines.join('\n'),
+    ]);
     this.now += DAY_MS;
     await this.#project();
+    await packOld(this, this.now - SETTINGS.retention.packAfterMs.read({}));
   }
 
   async trim(keepMs) {
-    const context = { database: this.database, engine: this.engine, signal: new AbortController().signal };
-    while ((await trimOnce(context, this.now - keepMs)) !== 'IDLE');
+    while ((await trimOnce(this, this.now - keepMs)) !== 'IDLE');
   }
 
   #sweep(state, until) {

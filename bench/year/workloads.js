@@ -29,6 +29,7 @@ function reportsOfRecording() {
 const RECORDED = reportsOfRecording();
 const workloadIn = ({ report }) => report.resources?.[0];
 const UPDATE = RECORDED.findIndex((step) => workloadIn(step)?.generation === 2);
+const RESOURCE_UIDS = new Set(RECORDED.flatMap(({ report }) => report.resources ?? []).map(({ uid }) => uid));
 const VERSIONS = [RECORDED.slice(0, UPDATE), RECORDED.slice(UPDATE)].map((steps) => {
   const { templateHash, templateKey, images } = workloadIn(steps.findLast(workloadIn));
   const pods = steps
@@ -39,24 +40,29 @@ const VERSIONS = [RECORDED.slice(0, UPDATE), RECORDED.slice(UPDATE)].map((steps)
     templateHash,
     templateKey,
     image: images[0],
-    uids: [...new Set(pods.map(({ uid }) => uid))],
+    pods: [...new Map(pods.map(({ uid, name }) => [uid, name.slice(-6)]))],
   };
 });
 
-/** Day 0 makes the Deployment, and each later one replaces its three pods. */
+/** Day 0 makes the Deployment, and each later one replaces its three pods. Each app and version has names and ids of its own. */
 export function rollout(name, day, start) {
   const { steps } = VERSIONS[Math.min(day, 1)];
   const names = new Map(
-    VERSIONS.flatMap(({ templateHash, templateKey, image, uids }, index) => {
+    VERSIONS.flatMap(({ templateHash, templateKey, image, pods }, index) => {
       const version = day === 0 ? 0 : day - 1 + index;
       return [
         [templateHash, hex(`${name} ${version}`, 12)],
         [templateKey, hex(`${name} ${version}`, 10)],
         [image, `registry.example/${name}:${version}`],
-        ...uids.map((uid, pod) => [uid, uuid(`${name} ${version} ${pod}`)]),
+        ...pods.flatMap(([uid, suffix], pod) => [
+          [uid, uuid(`${name} ${version} ${pod}`)],
+          [suffix, `-${hex(`${version} ${pod} ${name}`, 5)}`],
+        ]),
       ];
     }),
   );
+  for (const uid of RESOURCE_UIDS) names.set(uid, uuid(`${name} ${uid}`));
+  names.set('"web', `"${name}`);
   const text = JSON.stringify(steps).replace(new RegExp([...names.keys()].join('|'), 'g'), (old) =>
     names.get(old),
   );

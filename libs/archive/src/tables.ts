@@ -8,6 +8,7 @@ const NEVER_MOVED = [
   'events',
   'log_head',
   'migrations',
+  'packed_events',
   'typeorm_metadata',
   'projector_lease',
   'webhook_cursor',

@@ -118,6 +118,12 @@ export const SETTINGS = {
       "How long the log keeps agents' confirmations. Dropping them changes no past status",
       A_SECOND_OR_MORE,
     ),
+    packAfterMs: duration(
+      'CANDOR_PACK_AFTER',
+      DAY_MS,
+      'The age at which events and history are [packed](storage.md#packs). Nothing is lost',
+      { min: HOUR_MS },
+    ),
   },
   limits: {
     bodyBytes: integer('CANDOR_MAX_BODY_BYTES', DEFAULT_BODY_BYTES, 'Bytes in a request', {

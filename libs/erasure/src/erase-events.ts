@@ -13,7 +13,9 @@ import {
 } from '#domain/events/streams';
 import { splitDeploymentId } from '#domain/identifiers';
 import { toCount } from '#events/counted-position';
+import { deleteSubjects } from '#events/packs/write-packs';
 import { EVENT_COLUMNS, fromRow, type EventRow } from '#events/postgres/event-rows';
+import { EVENTS } from '#events/postgres/packed-events';
 import type { Plan } from './plan.js';
 import { ERASED_EVENT, isErased, withoutNames } from './redact.js';
 
@@ -29,6 +31,7 @@ export const confirmationStreamsOf = ({ clusters }: Plan): string[] =>
 
 /** With their baselines. Gives how many positions they had, dropped events included. */
 export async function deleteStreams(sql: Sql, streams: string[], through: Position | null): Promise<number> {
+  await deleteSubjects(sql, EVENTS, streams);
   const [deleted] = await sql.query<{ count: number }>(
     `WITH gone AS (
        DELETE FROM events WHERE stream = ANY($1::text[]) AND position <= $2::bigint OR stream = ANY($3::text[]) RETURNING stream, version)

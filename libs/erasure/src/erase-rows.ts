@@ -4,8 +4,11 @@ import { baselineStream, clusterStream, confirmationStream } from '#domain/event
 import { INCIDENT_ID_PREFIX } from '#domain/incidents/open-incidents';
 import { TABLE_NAMES, TABLES } from '#engine/fold/rows';
 import { clusterRow } from '#engine/fold/saved-rows';
+import { deleteSubjects } from '#events/packs/write-packs';
+import { INDEX } from '#read-models/audit/packed-index';
 import { findCheckpoint } from '#read-models/statuses/checkpoint';
 import { readClusters } from '#read-models/statuses/clusters';
+import { HISTORY } from '#read-models/statuses/packed-history';
 import { LIVE_SCHEMA } from '#read-models/statuses/schema';
 import type { Plan } from './plan.js';
 import { coverageWithout } from './redact.js';
@@ -50,6 +53,7 @@ export async function deleteNotifications(sql: Sql, { deployments, clusters }: P
 export async function deleteRowsOf(sql: Sql, ids: string[]): Promise<void> {
   for (const table of [...PROJECTED, ...BESIDE_THE_LOG, 'audit.events', 'diagnostics'])
     await sql.query(`DELETE FROM ${table} WHERE deployment_id = ANY($1::text[])`, [ids]);
+  for (const table of [HISTORY, INDEX]) await deleteSubjects(sql, table, ids);
 }
 
 /** All but the statuses and what the projector holds in memory, which `deleteStatuses` takes. */

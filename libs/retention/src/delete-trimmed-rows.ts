@@ -5,6 +5,9 @@ import type { WrittenTrim } from '#domain/events/trims';
 import { FIGURES_KEPT_MS } from '#domain/service-report/past-figures';
 import type { Baseline } from '#engine/baselines/baseline';
 import { baselineRows } from '#engine/fold/saved-rows';
+import { holdsBefore } from '#events/packs/packed-table';
+import { unpack } from '#events/packs/write-packs';
+import { HISTORY } from '#read-models/statuses/packed-history';
 import { shapeOf } from '#read-models/statuses/schema';
 
 const BOUNDS = {
@@ -46,6 +49,8 @@ export async function deleteTrimmedRows(
       parameters.values,
     );
 
+  const trimmedPacks = `${cuts} SELECT first_position FROM cut JOIN ${HISTORY.packs} ON ${holdsBefore('cut.id', 'cut.version + 1')}`;
+  await sql.query(unpack(HISTORY, `first_position IN (${trimmedPacks})`), parameters.values);
   // A status at the first instant that is kept needs the last row before it, and a timeline the last transition.
   for (const table of ['read_models.status_history', 'told_history']) {
     const last = (condition: string): string => `(

@@ -10,7 +10,9 @@ import { countErased, deleteStreams } from '#erasure/erase-events';
 import { deleteRowsOf } from '#erasure/erase-rows';
 import { deleteExternalStreams, endExternalStreams } from '#erasure/external-log';
 import type { EventLog } from '#events/event-log';
+import { deletePacked } from '#events/packs/write-packs';
 import { PostgresLog } from '#events/postgres/postgres-log';
+import { INDEX } from '#read-models/audit/packed-index';
 import { lockSideSchemas, sideSchemaProgress } from '#read-models/rebuild/side-schema';
 import { findCheckpoint } from '#read-models/statuses/checkpoint';
 import { LIVE_SCHEMA } from '#read-models/statuses/schema';
@@ -64,6 +66,12 @@ export async function deleteTrimmed(
     );
     more = deleted.length === INDEX_ENTRIES_PER_STEP;
   }
+  // These come last, as entries may have been packed meanwhile.
+  const packed = deletePacked(INDEX, { packs: 'first_position <= $1', where: 'position <= $1' });
+  await database.transaction(async (sql) => {
+    await lockSideSchemas(sql);
+    await sql.query(packed, [trim.through]);
+  }, STEP);
   return true;
 }
 

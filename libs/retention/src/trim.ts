@@ -5,8 +5,10 @@ import { RULES_VERSION } from '#domain/status/rules-version';
 import { SECOND_MS, type Instant } from '#domain/time';
 import { appendDecision, endAfter } from '#engine/write/append-facts';
 import { waitForIndex } from '#read-models/audit/event-index';
+import { feedCursorAfter, readChanges } from '#read-models/statuses/changes-feed';
 import { deleteTrimmed } from './delete-trimmed.js';
 import { findCut } from './find-cut.js';
+import { hasFirstRelease } from './first-release.js';
 import { RETENTION_ORIGIN, type TrimContext } from './steps.js';
 import { writeBaselines } from './write-baselines.js';
 
@@ -61,19 +63,10 @@ async function isProjected({ database, engine }: TrimContext, position: Position
   return current && waitForIndex(database, position, PROJECTOR_WAIT_MS);
 }
 
-/** A process of 0.1.0 would decide on a trimmed stream as if it were whole. Later releases add their version to this name. */
-async function hasFirstRelease(sql: Sql): Promise<boolean> {
-  const found = await sql.query(
-    `SELECT FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'candor'`,
-  );
-  return found.length > 0;
-}
-
 async function holdsUnplannedChanges(sql: Sql, through: Position | null): Promise<boolean> {
-  const found = await sql.query(
-    `SELECT FROM read_models.status_history
-     WHERE position > (SELECT position FROM webhook_cursor) AND position <= $1 AND step >= 0 AND EXISTS (SELECT FROM webhooks) LIMIT 1`,
-    [through],
+  const [cursor] = await sql.query<{ position: Position | null }>(
+    'SELECT position FROM webhook_cursor WHERE EXISTS (SELECT FROM webhooks)',
   );
-  return found.length > 0;
+  if (cursor?.position == null) return false;
+  return (await readChanges(sql, feedCursorAfter(cursor.position), { limit: 1, through })).length > 0;
 }

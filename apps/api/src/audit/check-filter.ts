@@ -2,7 +2,7 @@ import { EVENT_TYPES } from '#domain/audit/event-types';
 import { badInput } from '#domain/errors';
 import { parseDeploymentId } from '#domain/identifiers';
 import { UNREADABLE_EVENT } from '#events/codec/event-codec';
-import type { EventFilter } from '#read-models/audit/event-index';
+import type { EventFilter } from '#read-models/audit/find-events';
 
 const UNAUDITED_TYPES = ['ViewConfirmed', 'ReportsStored', 'BaselinePart', 'StreamErased'];
 const AUDITED_TYPES = [...EVENT_TYPES.filter((type) => !UNAUDITED_TYPES.includes(type)), UNREADABLE_EVENT];

@@ -5,7 +5,8 @@ import { summaryOf } from '#domain/audit/summary';
 import type { RecordedEvent } from '#domain/events/envelope';
 import { SECOND_MS } from '#domain/time';
 import { Engine } from '#engine/engine';
-import { countEvents, pageEvents, waitForIndex, type IndexedEvent } from '#read-models/audit/event-index';
+import { waitForIndex } from '#read-models/audit/event-index';
+import { countEvents, pageEvents, type FoundEvent } from '#read-models/audit/find-events';
 import { connection, decodeCursor, encodeCursor, pageSize, type Connection } from '../graphql/paging.js';
 import type { Event, QueryEventsArgs, Rejection } from '../graphql/schema.generated.js';
 import { requireKept } from '../retention/require-kept.js';
@@ -47,7 +48,7 @@ export class ListEventsHandler implements IQueryHandler<ListEvents> {
     });
     const events = await this.fetch(entries);
     const nodes = entries.flatMap((entry) => {
-      const event = events.get(entry.id);
+      const event = events.get(entry.position);
       return event ? [describeEvent(entry, event)] : [];
     });
     return connection(
@@ -58,17 +59,17 @@ export class ListEventsHandler implements IQueryHandler<ListEvents> {
     );
   }
 
-  private async fetch(entries: IndexedEvent[]): Promise<Map<string, RecordedEvent>> {
+  private async fetch(entries: FoundEvent[]): Promise<Map<string, RecordedEvent>> {
     const events = new Map<string, RecordedEvent>();
     for (const { stream, first, last } of runsOf(entries)) {
       const run = await this.engine.log.readStream({ stream, afterVersion: first - 1 }, last - first + 1);
-      for (const event of run) events.set(event.id, event);
+      for (const event of run) events.set(event.position, event);
     }
     return events;
   }
 }
 
-function* runsOf(entries: IndexedEvent[]): Iterable<{ stream: string; first: number; last: number }> {
+function* runsOf(entries: FoundEvent[]): Iterable<{ stream: string; first: number; last: number }> {
   for (const [stream, ofStream] of Map.groupBy(entries, (entry) => entry.stream)) {
     const versions = ofStream.map(({ version }) => version).sort((a, b) => a - b);
     let first = versions[0] ?? 0;
@@ -81,7 +82,7 @@ function* runsOf(entries: IndexedEvent[]): Iterable<{ stream: string; first: num
   }
 }
 
-function describeEvent(entry: IndexedEvent, event: RecordedEvent): Event {
+function describeEvent(entry: FoundEvent, event: RecordedEvent): Event {
   const { attempt, rejection } = (event.data ?? {}) as { attempt?: number; rejection?: Rejection };
   return {
     ...event,

@@ -8,7 +8,7 @@ import { freshnessOf, isProjectorStalled } from '#domain/freshness/freshness';
 import { SECOND_MS } from '#domain/time';
 import { Engine } from '#engine/engine';
 import { DeliveryRepository } from '#notifications/delivery.repository';
-import { countEvents } from '#read-models/audit/event-index';
+import { countEvents } from '#read-models/audit/find-events';
 import { tally } from '#read-models/statuses/tallies';
 import { MeasureStages } from '../history/list-revisions.query.js';
 import { projectorLagMs } from '../platform/projector-lag.js';

@@ -4,11 +4,29 @@ import { SharedReads } from '#timing/shared-reads';
 import { encodeAppend, type EncodedAppend } from '../codec/encode-append.js';
 import { toCount, toPosition } from '../counted-position.js';
 import type { Append, Appended, EventLog, StreamTail } from '../event-log.js';
+import { holdsAfter, holdsBefore } from '../packs/packed-table.js';
+import { selectPage } from '../packs/select-packed.js';
+import { unpack } from '../packs/write-packs.js';
 import { settleRefusal } from '../settle-refusal.js';
 import { EVENT_COLUMNS, fromRow, toLine, type EventRow, type Queryable } from './event-rows.js';
 import { GroupCommit, type Outcome } from './group-commit.js';
+import { EVENTS } from './packed-events.js';
 
 const TRUNCATE_BATCH_EVENTS = 10_000;
+
+const PAGE = { columns: EVENTS.columns.join(', '), limit: '$1' };
+const OF_ALL = selectPage(EVENTS, {
+  ...PAGE,
+  where: 'position > $2',
+  packs: 'last_position > $2',
+  order: ['position'],
+});
+const OF_STREAM = selectPage(EVENTS, {
+  ...PAGE,
+  where: 'stream = $2 AND version > $3',
+  packs: holdsAfter('$2', '$3'),
+  order: ['version'],
+});
 
 export interface LogDatabase extends Queryable {
   /** Absent in a transaction, which has no use for hints. */
@@ -36,15 +54,21 @@ export class PostgresLog implements EventLog {
     // A whole stream can be long.
     const whole = tails.some(({ afterVersion }) => afterVersion === 0);
     const read = await (whole ? this.selectTails(tails) : this.tails.read(tails));
-    return new Map(tails.map(({ stream }, index) => [stream, read[index] ?? []]));
+    const streams = new Map<string, RecordedEvent[]>();
+    for (const [index, tail] of tails.entries()) {
+      const events = read[index] ?? [];
+      streams.set(tail.stream, hasHole(tail, events) ? await this.selectWithPacks(tail, null) : events);
+    }
+    return streams;
   }
 
-  readStream({ stream, afterVersion }: StreamTail, limit: number): Promise<RecordedEvent[]> {
-    return this.select('events WHERE stream = $1 AND version > $2 ORDER BY version LIMIT $3', [
-      stream,
-      afterVersion,
+  async readStream(tail: StreamTail, limit: number): Promise<RecordedEvent[]> {
+    const events = await this.select('events WHERE stream = $1 AND version > $2 ORDER BY version LIMIT $3', [
+      tail.stream,
+      tail.afterVersion,
       limit,
     ]);
+    return hasHole(tail, events) ? this.selectWithPacks(tail, limit) : events;
   }
 
   async readLast(stream: string): Promise<RecordedEvent | null> {
@@ -53,7 +77,7 @@ export class PostgresLog implements EventLog {
   }
 
   async readAll(after: Position | null, limit: number): Promise<RecordedEvent[]> {
-    return this.select('events WHERE position > $1 ORDER BY position LIMIT $2', [toCount(after), limit]);
+    return this.select(`(${OF_ALL}) events ORDER BY position`, [limit, toCount(after)]);
   }
 
   async head(): Promise<Position | null> {
@@ -68,6 +92,7 @@ export class PostgresLog implements EventLog {
   }
 
   async truncate(stream: string, beforeVersion: number): Promise<void> {
+    await this.database.query(unpack(EVENTS, holdsBefore('$1', '$2')), [stream, beforeVersion]);
     for (let dropped = TRUNCATE_BATCH_EVENTS; dropped === TRUNCATE_BATCH_EVENTS;) {
       const [result] = await this.database.query<{ count: number }>(
         `WITH dropped AS (
@@ -135,6 +160,13 @@ export class PostgresLog implements EventLog {
     return read;
   }
 
+  private selectWithPacks(
+    { stream, afterVersion }: StreamTail,
+    limit: number | null,
+  ): Promise<RecordedEvent[]> {
+    return this.select(`(${OF_STREAM}) events ORDER BY version`, [limit, stream, afterVersion]);
+  }
+
   private async selectLast(streams: string[]): Promise<(RecordedEvent | undefined)[]> {
     const events = await this.select(
       `unnest($1::text[]) AS name, LATERAL (SELECT * FROM events WHERE stream = name ORDER BY version DESC LIMIT 1) AS events`,
@@ -148,4 +180,9 @@ export class PostgresLog implements EventLog {
     const rows = await this.database.query<EventRow>(`SELECT ${EVENT_COLUMNS} FROM ${from}`, values);
     return rows.map(fromRow);
   }
+}
+
+/** What the table lacks before or between these events is packed, or was dropped. */
+function hasHole({ afterVersion }: StreamTail, events: RecordedEvent[]): boolean {
+  return (events.at(-1)?.version ?? afterVersion) !== afterVersion + events.length;
 }

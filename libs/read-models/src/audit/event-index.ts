@@ -1,7 +1,6 @@
 import { unnestRows, type Columns } from '#database/bulk';
 import type { Sql } from '#database/database';
-import { allOf, Parameters, withinScopes } from '#database/parameters';
-import type { Scopes } from '#domain/access/principal';
+import { Parameters } from '#database/parameters';
 import type { Position, RecordedEvent } from '#domain/events/envelope';
 import { isLasting, parseStream } from '#domain/events/streams';
 import { splitDeploymentId } from '#domain/identifiers';
@@ -95,71 +94,4 @@ function indexEntry(event: RecordedEvent): IndexedEvent {
     revision: typeof revision === 'number' ? revision : null,
     refused: rejection != null,
   };
-}
-
-export interface EventFilter {
-  ids?: string[] | null;
-  deploymentId?: string | null;
-  stack?: string | null;
-  cluster?: string | null;
-  revision?: number | null;
-  type?: string[] | null;
-  actor?: string | null;
-  correlationId?: string | null;
-  from?: Instant | null;
-  to?: Instant | null;
-  refused?: boolean | null;
-}
-
-function matching(filter: EventFilter, scopes: Scopes, parameters: Parameters): string {
-  const when = <T>(
-    value: T | null | undefined,
-    type: string,
-    condition: (value: string) => string,
-  ): string | false => value != null && condition(parameters.add(value, type));
-  return allOf([
-    when(filter.ids, 'text[]', (ids) => `id = ANY(${ids})`),
-    when(filter.deploymentId, 'text', (id) => `deployment_id = ${id}`),
-    when(
-      filter.stack,
-      'text',
-      (stack) => `deployment_id IN (SELECT id FROM read_models.deployments WHERE stack = ${stack})`,
-    ),
-    when(filter.cluster, 'text', (cluster) => `cluster = ${cluster}`),
-    when(filter.revision, 'integer', (revision) => `revision = ${revision}`),
-    when(filter.type, 'text[]', (types) => `type = ANY(${types})`),
-    when(filter.actor, 'text', (name) => `actor = ${name} OR on_behalf_of = ${name}`),
-    when(filter.correlationId, 'text', (id) => `correlation_id = ${id}`),
-    when(filter.from, 'bigint', (from) => `recorded_at >= ${from}`),
-    when(filter.to, 'bigint', (to) => `recorded_at <= ${to}`),
-    filter.refused != null && (filter.refused ? 'refused' : 'NOT refused'),
-    // A cluster's own events are within a scope that holds all of it, and Candor's own are within none.
-    withinScopes(`coalesce(deployment_id, cluster || '/*')`, scopes, parameters),
-  ]);
-}
-
-export function pageEvents(
-  sql: Sql,
-  filter: EventFilter,
-  scopes: Scopes,
-  { after, newestFirst, limit }: { after: Position | null; newestFirst: boolean; limit: number },
-): Promise<IndexedEvent[]> {
-  const parameters = new Parameters();
-  const beyond =
-    after === null ? 'true' : `position ${newestFirst ? '<' : '>'} ${parameters.add(after, 'text')}`;
-  return sql.query<IndexedEvent>(
-    `SELECT * FROM audit.events WHERE ${matching(filter, scopes, parameters)} AND ${beyond}
-     ORDER BY position ${newestFirst ? 'DESC' : 'ASC'} LIMIT ${parameters.add(limit, 'integer')}`,
-    parameters.values,
-  );
-}
-
-export async function countEvents(sql: Sql, filter: EventFilter, scopes: Scopes): Promise<number> {
-  const parameters = new Parameters();
-  const where = matching(filter, scopes, parameters);
-  const [row] = await sql.query<{ count: number }>(
-    `SELECT count(*) FROM audit.events WHERE ${where}`,
-    parameters.values,
-  );
-  return row?.count ?? 0;
 }

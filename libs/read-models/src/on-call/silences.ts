@@ -5,7 +5,9 @@ import type { StaleReason } from '#domain/cluster/facts';
 import { freshnessOf } from '#domain/freshness/freshness';
 import { INCIDENT_ID_PREFIX } from '#domain/incidents/open-incidents';
 import type { Instant } from '#domain/time';
+import { holds } from '#events/packs/packed-table';
 import { keptFrom } from '../statuses/baselines.js';
+import { HISTORY } from '../statuses/packed-history.js';
 import type { Selection } from '../statuses/status-filter.js';
 import { ofSubject, type PeriodFilter } from './subject.js';
 
@@ -23,10 +25,15 @@ export function parseSilenceId(id: string): { cluster: string; from: Instant } |
   return cluster ? { cluster, from: Number(from) } : null;
 }
 
+/** Whether `d` has a status whose time meets `test`. Only a pack with times on both sides of it is opened. */
+const hasStatus = (test: string): string => `(
+  EXISTS (SELECT FROM ${HISTORY.table} WHERE deployment_id = d.id AND at ${test})
+  OR EXISTS (SELECT FROM ${HISTORY.packs} WHERE ${holds('d.id')} AND CASE WHEN (first_at ${test}) = (last_at ${test})
+    THEN first_at ${test} ELSE EXISTS (SELECT FROM unnest(rows) WHERE deployment_id = d.id AND at ${test}) END))`;
+
 /** Whether `d` was on the lists at some time of a silence. */
-export const listedDuring = (from: string, to: string): string => `
-  EXISTS (SELECT FROM read_models.status_history WHERE deployment_id = d.id AND at <= ${to})
-  AND (NOT d.removed OR EXISTS (SELECT FROM read_models.status_history WHERE deployment_id = d.id AND at >= ${from}))`;
+export const listedDuring = (from: string, to: string): string =>
+  `${hasStatus(`<= ${to}`)} AND (NOT d.removed OR ${hasStatus(`>= ${from}`)})`;
 
 /** Newest first, and only those that touched a deployment of the subject. `before` is a start and an id. */
 export function readSilences(

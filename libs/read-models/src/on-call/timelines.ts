@@ -6,6 +6,9 @@ import type { Revision } from '#domain/revisions/revision';
 import type { Status } from '#domain/status/status';
 import type { Instant } from '#domain/time';
 import type { Cause } from '#engine/fold/rows';
+import { holds, subjectsAs } from '#events/packs/packed-table';
+import { selectAll, selectPackedPage } from '#events/packs/select-packed';
+import { HISTORY } from '../statuses/packed-history.js';
 import type { Selection } from '../statuses/status-filter.js';
 import { parseStatus } from '../statuses/statuses.js';
 import { parseSilenceId, readSilences, type Silence } from './silences.js';
@@ -34,23 +37,33 @@ function ofTimeline(filter: TimelineFilter, scopes: Scopes, parameters: Paramete
   ]);
 }
 
-/** Runs `rows`, which gives `at`, `deployment_id`, `version` and `step`, for one page. */
+const KEY = ['at', 'deployment_id', 'version', 'step'];
+
+/** The conditions of one page, as SQL. `subject` is on `read_models.deployments d`, and `time` on the columns of `KEY`. */
+interface PageConditions {
+  subject: string;
+  time: string;
+  parameters: Parameters;
+}
+
+/** Runs `rows`, which gives the columns of `KEY`, for one page. */
 function readPage<Row>(
   sql: Sql,
-  rows: string,
+  rows: (conditions: PageConditions) => string,
   filter: TimelineFilter,
   scopes: Scopes,
   { before, limit }: TimelinePage,
 ): Promise<(Row & { at: Instant; deployment_id: string; version: number; step: number })[]> {
   const parameters = new Parameters();
-  const conditions = allOf([
-    ofTimeline(filter, scopes, parameters),
-    inPeriod('r.at', filter, parameters),
+  const subject = ofTimeline(filter, scopes, parameters);
+  const time = allOf([
+    inPeriod('at', filter, parameters),
     before &&
-      `(r.at, r.deployment_id, r.version, r.step) < (${before.map((part, index) => parameters.add(part, index === 1 ? 'text' : 'bigint')).join(', ')})`,
+      `(${KEY.join(', ')}) < (${before.map((part, index) => parameters.add(part, index === 1 ? 'text' : 'bigint')).join(', ')})`,
   ]);
   return sql.query(
-    `SELECT r.* FROM (${rows}) r JOIN read_models.deployments d ON d.id = r.deployment_id WHERE ${conditions}
+    `SELECT r.* FROM (SELECT * FROM (${rows({ subject, time, parameters })}) r WHERE ${time}) r
+     JOIN read_models.deployments d ON d.id = r.deployment_id WHERE ${subject}
      ORDER BY r.at DESC, r.deployment_id DESC, r.version DESC, r.step DESC LIMIT ${parameters.add(limit, 'integer')}`,
     parameters.values,
   );
@@ -71,7 +84,13 @@ export async function readChangeList(
   scopes: Scopes,
   page: TimelinePage,
 ): Promise<StoredChange[]> {
-  const rows = await readPage<{ revision: number; document: string }>(sql, CHANGES, filter, scopes, page);
+  const rows = await readPage<{ revision: number; document: string }>(
+    sql,
+    () => CHANGES,
+    filter,
+    scopes,
+    page,
+  );
   return rows.map(({ at, deployment_id, version, step, revision, document }) => ({
     key: [at, deployment_id, version, step],
     revision,
@@ -86,8 +105,33 @@ export type TimelineEntry = { key: TimelineKey } & (
   { status: Status; cause: Cause } | { silence: Silence; begins: boolean }
 );
 
-const TRANSITIONS =
-  'SELECT at, deployment_id, version, step, cause, status FROM read_models.status_history WHERE transition';
+/** Times follow positions only roughly. So the last packs give a page, and its earliest time tells which others can add to it. */
+function transitions(
+  { subject, time, parameters }: PageConditions,
+  { deploymentId, from, to }: TimelineFilter,
+  { before, limit }: TimelinePage,
+): string {
+  const isWanted = `EXISTS (SELECT FROM read_models.deployments d WHERE d.id = deployment_id AND ${subject})`;
+  const packs = allOf([
+    ...[to, before?.[0]].map((end) => end != null && `first_at <= ${parameters.add(end, 'bigint')}`),
+    from != null && `last_at >= ${parameters.add(from, 'bigint')}`,
+    deploymentId != null && holds(parameters.add(deploymentId, 'text')),
+    `EXISTS (SELECT FROM ${subjectsAs('deployment_id')} WHERE ${isWanted})`,
+  ]);
+  const some = selectPackedPage(HISTORY, {
+    columns: KEY.join(', '),
+    where: `transition AND ${time} AND ${isWanted}`,
+    packs,
+    order: KEY,
+    descending: true,
+    limit,
+  });
+  return selectAll(HISTORY, {
+    columns: `${KEY.join(', ')}, cause, status`,
+    where: 'transition',
+    packs: `last_at >= coalesce((SELECT min(at) FROM (${some}) page HAVING count(*) = ${limit}), 0) AND ${packs}`,
+  });
+}
 
 const compare = (a: TimelineKey, b: TimelineKey): number =>
   a[0] - b[0] || Number(a[1] > b[1]) - Number(a[1] < b[1]) || a[2] - b[2] || a[3] - b[3];
@@ -97,7 +141,13 @@ export async function readTimeline(
   { filter, scopes, ages }: Omit<Selection, 'filter'> & { filter: TimelineFilter },
   page: TimelinePage,
 ): Promise<TimelineEntry[]> {
-  const rows = await readPage<{ cause: string; status: string }>(sql, TRANSITIONS, filter, scopes, page);
+  const rows = await readPage<{ cause: string; status: string }>(
+    sql,
+    (conditions) => transitions(conditions, filter, page),
+    filter,
+    scopes,
+    page,
+  );
   const entries: TimelineEntry[] = rows.map((row) => ({
     key: [row.at, row.deployment_id, row.version, row.step],
     status: parseStatus(row),

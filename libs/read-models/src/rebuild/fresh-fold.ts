@@ -4,6 +4,7 @@ import { isTransition } from '#domain/freshness/transition';
 import type { Status } from '#domain/status/status';
 import { type Table, TABLE_NAMES } from '#engine/fold/rows';
 import { findCheckpoint } from '../statuses/checkpoint.js';
+import { WHOLE_HISTORY } from '../statuses/packed-history.js';
 import { LIVE_SCHEMA, shapeOf } from '../statuses/schema.js';
 import { isSameLog } from './same-log.js';
 import { type FoldOptions, SideFold, type Storage, type Unfoldable } from './side-fold.js';
@@ -88,12 +89,13 @@ export async function differingTables({ sql, trimming }: FreshFold): Promise<Tab
   const differences: TableDifference[] = [];
   for (const table of TABLE_NAMES) {
     const { key, columns } = shapeOf(table);
-    const rowsOf = (schema: string): string =>
+    const live = table === 'status_history' ? `(${WHOLE_HISTORY})` : `${LIVE_SCHEMA}.${table}`;
+    const rowsOf = (source: string): string =>
       `(SELECT ${key.join(', ')}, md5(ROW(${Object.keys(columns).join(', ')})::text) AS digest
-        FROM ${schema}.${table} t WHERE ${comparable(table, trimming)})`;
+        FROM ${source} t WHERE ${comparable(table, trimming)})`;
     const found = await sql.query<{ key: string; rows: number }>(
       `SELECT concat_ws(' ', ${key.join(', ')}) AS key, count(*) OVER () AS rows
-       FROM ${rowsOf(LIVE_SCHEMA)} live FULL JOIN ${rowsOf(CHECK_SCHEMA)} fresh USING (${key.join(', ')})
+       FROM ${rowsOf(live)} live FULL JOIN ${rowsOf(`${CHECK_SCHEMA}.${table}`)} fresh USING (${key.join(', ')})
        WHERE live.digest IS DISTINCT FROM fresh.digest ORDER BY 1 LIMIT ${EXAMPLE_KEYS}`,
     );
     if (found[0]) differences.push({ table, rows: found[0].rows, examples: found.map((row) => row.key) });

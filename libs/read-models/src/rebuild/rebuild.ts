@@ -20,6 +20,7 @@ import {
   dropSchema,
   hasOtherRules,
   isResumable,
+  lockSideSchemas,
   NEXT_SCHEMA,
   RETIRED_SCHEMA,
 } from './side-schema.js';
@@ -95,7 +96,9 @@ async function switchOver(
   change: Change,
   carrier: HistoryCarrier | null,
 ): Promise<void> {
-  // Under the same rules this slow part needs no lock.
+  // Packing takes two statements, and both must meet the same schema.
+  await lockSideSchemas(sql);
+  // Under the same rules this slow part need not hold up the projector.
   if (!change.rules) await carryOver(sql, change);
 
   const live = await findCheckpoint(sql, LIVE_SCHEMA, true);
@@ -125,6 +128,7 @@ async function carryOver(sql: Sql, change: Change): Promise<void> {
     await sql.query(`
       UPDATE audit.checkpoint SET position = NULL;
       DELETE FROM audit.events;
+      DELETE FROM audit.packed_events;
       DELETE FROM webhook_cursor;
       UPDATE told_history SET position = '' WHERE position <> ''`);
   }

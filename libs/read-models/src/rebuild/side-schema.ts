@@ -44,7 +44,7 @@ export async function createSideSchema(
        FROM pg_class WHERE relnamespace = to_regnamespace($1) AND relkind = 'r'`,
       [LIVE_SCHEMA],
     );
-    const missing = ['checkpoint', ...TABLE_NAMES].find(
+    const missing = ['checkpoint', 'packed_history', ...TABLE_NAMES].find(
       (wanted) => !tables.some(({ name }) => name === wanted),
     );
     if (missing) {
@@ -67,7 +67,7 @@ export async function createSideSchema(
   });
 }
 
-/** Lets no rebuild, verification or erasure begin before this transaction has ended. */
+/** Lets no rebuild, verification, erasure or packing begin or switch before this transaction has ended. */
 export async function lockSideSchemas(transaction: Sql): Promise<void> {
   await transaction.query('SELECT pg_advisory_xact_lock($1)', [SCHEMA_LOCK]);
 }

@@ -5,16 +5,18 @@ import { isTransition } from '#domain/freshness/transition';
 import { RULES_VERSION } from '#domain/status/rules-version';
 import type { Status } from '#domain/status/status';
 import type { Cause, Row } from '#engine/fold/rows';
+import { holdsAfter } from '#events/packs/packed-table';
+import { selectAll } from '#events/packs/select-packed';
+import { HISTORY, WHOLE_HISTORY } from '../statuses/packed-history.js';
 import { LIVE_SCHEMA, shapeOf } from '../statuses/schema.js';
 
 export const PAGE_DEPLOYMENTS = 500;
-const HISTORY = shapeOf('status_history').columns;
-const COLUMNS = Object.keys(HISTORY).join(', ');
+const COLUMNS = HISTORY.columns.join(', ');
 const NEWEST_FIRST = 'ORDER BY at DESC, version DESC, step DESC LIMIT 1';
 
 /** What the live read models have told users, in the shape of the tables that keep it. */
 export const LIVE_TELLING = {
-  told_history: `SELECT ${COLUMNS} FROM ${LIVE_SCHEMA}.status_history`,
+  told_history: WHOLE_HISTORY,
   told_through: `SELECT id AS deployment_id, version, projected_through AS until_at
     FROM ${LIVE_SCHEMA}.deployment_states, ${LIVE_SCHEMA}.checkpoint`,
 };
@@ -118,7 +120,7 @@ async function restoreSeams(
   const bridges = seams.flatMap(bridge);
   if (bridges.length > 0) {
     const parameters = new Parameters();
-    const rows = unnestRows(HISTORY, bridges, parameters);
+    const rows = unnestRows(shapeOf('status_history').columns, bridges, parameters);
     await sql.query(`INSERT INTO ${history} (${COLUMNS}) SELECT * FROM ${rows}`, parameters.values);
   }
   return bridges.filter(({ transition }) => transition).map(({ deployment_id }) => deployment_id);
@@ -126,6 +128,11 @@ async function restoreSeams(
 
 /** Keeps and restores the live history of one page of deployments, as far as both schemas have folded them. */
 export async function carryPage(sql: Sql, schema: string, from: Map<string, number>): Promise<string[]> {
+  const told = selectAll(HISTORY, {
+    columns: COLUMNS,
+    where: 'deployment_id = page.id AND version BETWEEN first AND last',
+    packs: holdsAfter('page.id', 'first - 1'),
+  });
   await sql.query(
     `WITH page AS (
        SELECT id, first, least(live.version, next.version) AS last FROM unnest($1::text[], $2::integer[]) AS page (id, first)
@@ -133,9 +140,7 @@ export async function carryPage(sql: Sql, schema: string, from: Map<string, numb
      ), through AS (
        INSERT INTO told_through SELECT id, last, projected_through FROM page, ${LIVE_SCHEMA}.checkpoint ON CONFLICT DO NOTHING
      )
-     INSERT INTO told_history (${COLUMNS}) SELECT ${COLUMNS} FROM page, LATERAL (
-       ${LIVE_TELLING.told_history} WHERE deployment_id = page.id AND version BETWEEN first AND last OFFSET 0
-     ) told ON CONFLICT DO NOTHING`,
+     INSERT INTO told_history (${COLUMNS}) SELECT ${COLUMNS} FROM page, LATERAL (${told} OFFSET 0) told ON CONFLICT DO NOTHING`,
     [[...from.keys()], [...from.values()]],
   );
   return restoreSeams(sql, schema, await findSeams(sql, schema, '', [...from.keys()]), from);

@@ -3,6 +3,8 @@ import type { Health, Phase } from '#domain/catalogue/vocabulary';
 import type { Position } from '#domain/events/envelope';
 import type { Status } from '#domain/status/status';
 import type { Cause, Row } from '#engine/fold/rows';
+import { selectPage } from '#events/packs/select-packed';
+import { HISTORY } from './packed-history.js';
 import { parseStatus } from './statuses.js';
 
 /** A place among the status changes. Positions are the log's, so it stays good across a rebuild. */
@@ -22,6 +24,14 @@ export interface StatusChange extends FeedCursor {
 
 const LAST_STEP = 32_767;
 
+const CHANGES = selectPage(HISTORY, {
+  columns: 'position, step, at, previous_phase, previous_health, cause, status',
+  where: '(position, step) > ($1, $2) AND position <= $3 AND step >= 0',
+  packs: 'last_position >= $1 AND first_position <= $3',
+  order: ['position', 'step'],
+  limit: '$4',
+});
+
 export function feedCursorAfter(position: Position | null): FeedCursor {
   return { position: position ?? '', step: LAST_STEP };
 }
@@ -32,11 +42,12 @@ export async function readChanges(
   after: FeedCursor,
   { limit, through }: { limit: number; through: Position | null },
 ): Promise<StatusChange[]> {
-  const rows = await sql.query<Row<'status_history'>>(
-    `SELECT position, step, at, previous_phase, previous_health, cause, status FROM read_models.status_history
-     WHERE (position, step) > ($1, $2) AND position <= $3 AND step >= 0 ORDER BY position, step LIMIT $4`,
-    [after.position, after.step, through ?? '', limit],
-  );
+  const rows = await sql.query<Row<'status_history'>>(CHANGES, [
+    after.position,
+    after.step,
+    through ?? '',
+    limit,
+  ]);
   return rows.map((row) => ({
     position: row.position,
     step: row.step,

@@ -1,5 +1,7 @@
 import type { Sql } from '#database/database';
 import type { Instant } from '#domain/time';
+import { selectPacked } from '#events/packs/select-packed';
+import { HISTORY } from './packed-history.js';
 
 export async function dueDeployments(
   sql: Sql,
@@ -23,7 +25,8 @@ export async function dueDeployments(
 export async function deploymentsWithTimesAhead(sql: Sql, now: Instant): Promise<string[]> {
   const rows = await sql.query<{ id: string }>(
     `SELECT id FROM read_models.deployment_states s WHERE work_due IS NOT NULL OR runtime_due IS NOT NULL
-       OR (SELECT max(at) FROM read_models.status_history WHERE deployment_id = s.id) > $1`,
+       OR (SELECT max(at) FROM read_models.status_history WHERE deployment_id = s.id) > $1
+     UNION ${selectPacked(HISTORY, { columns: 'deployment_id', where: 'at > $1', packs: 'last_at > $1' })}`,
     [now],
   );
   return rows.map(({ id }) => id);

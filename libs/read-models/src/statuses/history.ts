@@ -9,7 +9,10 @@ import { splitDeploymentId } from '#domain/identifiers';
 import type { Status } from '#domain/status/status';
 import type { Instant } from '#domain/time';
 import type { Cause, Row } from '#engine/fold/rows';
+import { countIn, holds } from '#events/packs/packed-table';
+import { selectPage } from '#events/packs/select-packed';
 import { keptFrom } from './baselines.js';
+import { HISTORY } from './packed-history.js';
 import { parseStatus } from './statuses.js';
 
 /** An entry for the edge of a gap has version 0, and so comes before any event of that instant. */
@@ -29,6 +32,19 @@ export interface HistoryPage {
 const CLOCK: Actor = { kind: 'SYSTEM', name: 'clock' };
 const EDGES_PER_QUERY = 200;
 
+const KEY = ['at', 'version', 'step'];
+
+/** The last row of the deployment `$1` up to an instant. */
+const lastAt = (instant: string, history = HISTORY): string =>
+  selectPage(history, {
+    columns: 'at, version, step, status',
+    where: `deployment_id = $1 AND at <= ${instant}`,
+    packs: `${holds('$1')} AND first_at <= ${instant}`,
+    order: KEY,
+    descending: true,
+    limit: 1,
+  });
+
 const edgeKey = (edge: Instant): HistoryKey => [edge, 0, 0];
 
 /** What a read of one deployment gave at `at`. */
@@ -38,11 +54,7 @@ export async function statusAt(
   id: string,
   at: Instant,
 ): Promise<PresentedStatus | null> {
-  const [row] = await sql.query<{ status: string }>(
-    `SELECT status FROM read_models.status_history WHERE deployment_id = $1 AND at <= $2
-     ORDER BY at DESC, version DESC, step DESC LIMIT 1`,
-    [id, at],
-  );
+  const [row] = await sql.query<{ status: string }>(lastAt('$2'), [id, at]);
   return row ? present(parseStatus(row), pastFreshness(await gapsOf(sql, ages, id, at), at)) : null;
 }
 
@@ -56,12 +68,21 @@ export async function readHistory(
   id: string,
   { after, newestFirst, limit }: HistoryPage,
 ): Promise<{ entries: HistoryEntry[]; count: () => Promise<number> }> {
-  const direction = newestFirst ? 'DESC' : 'ASC';
+  const [beyond, packBeyond] = after
+    ? [
+        `(at, version, step) ${newestFirst ? '<' : '>'} ($3::bigint, $4::bigint, $5::bigint)`,
+        newestFirst ? 'first_at <= $3' : 'last_at >= $3',
+      ]
+    : ['true', 'true'];
   const rows = await sql.query<Row<'status_history'>>(
-    `SELECT at, version, step, cause, status FROM read_models.status_history
-     WHERE deployment_id = $1 AND transition
-       ${after ? `AND (at, version, step) ${newestFirst ? '<' : '>'} ($3::bigint, $4::bigint, $5::bigint)` : ''}
-     ORDER BY at ${direction}, version ${direction}, step ${direction} LIMIT $2`,
+    selectPage(HISTORY, {
+      columns: 'at, version, step, cause, status',
+      where: `deployment_id = $1 AND transition AND ${beyond}`,
+      packs: `${holds('$1')} AND ${countIn('$1')} > 0 AND ${packBeyond}`,
+      order: KEY,
+      descending: newestFirst,
+      limit: '$2',
+    }),
     [id, limit, ...(after ?? [])],
   );
   const gaps = await gapsOf(sql, ages, id, null);
@@ -87,7 +108,8 @@ export async function readHistory(
 
 async function countTransitions(sql: Sql, id: string): Promise<number> {
   const [row] = await sql.query<{ count: number }>(
-    'SELECT count(*) FROM read_models.status_history WHERE deployment_id = $1 AND transition',
+    `SELECT count(*) + (SELECT coalesce(sum(${countIn('$1')}), 0) FROM ${HISTORY.packs} WHERE ${holds('$1')}) AS count
+     FROM ${HISTORY.table} WHERE deployment_id = $1 AND transition`,
     [id],
   );
   return row?.count ?? 0;
@@ -118,11 +140,11 @@ async function gapEntries(
     const [first, last] = [Math.min(...some), Math.max(...some)];
     const near = gaps.filter(({ from, to }) => from <= last && to >= first);
     const rows = await sql.query<{ edge: Instant; status: string }>(
-      `SELECT edge, h.status FROM unnest($2::bigint[]) AS edge, LATERAL (
-         SELECT status FROM read_models.status_history WHERE deployment_id = $1 AND at < edge
-         ORDER BY at DESC, version DESC, step DESC LIMIT 1
-       ) h`,
-      [id, some],
+      `WITH near AS MATERIALIZED (
+         SELECT * FROM ${HISTORY.packs} WHERE ${holds('$1')} AND first_at < $4
+           AND last_at >= coalesce((SELECT at FROM (${lastAt('$3::bigint - 1')}) earliest), 0))
+       SELECT edge, h.status FROM unnest($2::bigint[]) AS edge, LATERAL (${lastAt('edge - 1', { ...HISTORY, packs: 'near' })}) h`,
+      [id, some, first, last],
     );
     entries.push(...rows.flatMap((row) => entryAtEdge(parseStatus(row), row.edge, near)));
   }

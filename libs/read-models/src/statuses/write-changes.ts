@@ -4,6 +4,10 @@ import { Parameters } from '#database/parameters';
 import type { Instant } from '#domain/time';
 import { type Table, TABLE_NAMES } from '#engine/fold/rows';
 import type { Commit } from '#engine/read-models';
+import { holds, holdsAfter } from '#events/packs/packed-table';
+import { selectAll } from '#events/packs/select-packed';
+import { EVENTS } from '#events/postgres/packed-events';
+import { HISTORY } from './packed-history.js';
 import { shapeOf } from './schema.js';
 
 const IF_MOVED = 'EXISTS (SELECT FROM moved)';
@@ -15,10 +19,7 @@ type Write = (sql: Sql) => Promise<boolean>;
 /** It is one statement, so that a projector that freezes holds no lock against its successor. */
 export function prepareWrite(schema: string, { from, to, changes, lastRead }: Commit): Write {
   const parameters = new Parameters();
-  const stillInLog =
-    lastRead &&
-    `AND EXISTS (SELECT FROM events WHERE stream = ${parameters.add(lastRead.stream, 'text')}
-      AND version = ${parameters.add(lastRead.version, 'integer')} AND id::text = ${parameters.add(lastRead.id, 'text')})`;
+  const stillInLog = lastRead && `AND EXISTS (${selectEvent(lastRead, parameters)})`;
   const move = `UPDATE ${schema}.checkpoint
     SET position = ${parameters.add(to.position, 'text')}, anchor = ${parameters.add(to.anchor && JSON.stringify(to.anchor), 'jsonb')},
       projected_through = ${parameters.add(to.projectedThrough, 'bigint')},
@@ -61,9 +62,27 @@ export function prepareWrite(schema: string, { from, to, changes, lastRead }: Co
   if (history.size > 0) {
     writes.push(`UPDATE ${schema}.status_history t SET at = r.at FROM ${limits(history)}
       WHERE t.deployment_id = r.key AND t.at > r.at AND ${IF_MOVED}`);
+    // A pack with such rows goes back into the table.
+    const columns = HISTORY.columns.map((name) => (name === 'at' ? 'least(t.at, r.at)' : `t.${name}`));
+    const opened = `write_${writes.length}`;
+    writes.push(
+      `DELETE FROM ${schema}.packed_history USING ${limits(history)}
+       WHERE ${holds('r.key')} AND last_at > r.at AND ${IF_MOVED} RETURNING rows`,
+      `INSERT INTO ${schema}.status_history (${HISTORY.columns.join(', ')}) SELECT ${columns.join(', ')}
+       FROM ${opened}, unnest(rows) t LEFT JOIN ${limits(history)} ON t.deployment_id = r.key`,
+    );
   }
   const steps = [`moved AS (${move})`, ...writes.map((write, index) => `write_${index} AS (${write})`)];
   return send(`WITH ${steps.join(',\n')} SELECT 1 AS moved FROM moved`, parameters.values);
+}
+
+function selectEvent(event: NonNullable<Commit['lastRead']>, parameters: Parameters): string {
+  const [stream, version] = [parameters.add(event.stream, 'text'), parameters.add(event.version, 'integer')];
+  return selectAll(EVENTS, {
+    columns: 'id',
+    where: `stream = ${stream} AND version = ${version} AND id::text = ${parameters.add(event.id, 'text')}`,
+    packs: holdsAfter(stream, `${version} - 1`),
+  });
 }
 
 /** Apart, so that a write that waits its turn holds no rows. */
