@@ -17,7 +17,9 @@ export const IDS = ['shop/web', 'shop/quiet', 'shop/gone', 'shop/built', 'acme-p
   (id) => `prod/${id}`,
 );
 
-/** Releases enough for several packs of each table, with silences, intents and a refusal among them. */
+export const NEIGHBOURS = [...APPS, QUIET].filter(({ namespace }) => namespace === 'shop');
+
+/** Releases enough for several packs of each table, with silences, intents and a refusal among them. Gives four instants of it. */
 export async function liveLongPast(server: TestServer) {
   const agent = await TestReporter.register(server, 'prod');
   const other = await TestReporter.register(server, 'edge');
@@ -55,7 +57,7 @@ export async function liveLongPast(server: TestServer) {
     }
   }
   await caughtUp(server);
-  return { agent, instants, neighbours: [...APPS, QUIET].filter(({ namespace }) => namespace === 'shop') };
+  return instants;
 }
 
 /** Packs all that fills a pack, so that a test need not wait for it to grow old. */

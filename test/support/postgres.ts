@@ -36,10 +36,12 @@ async function onceUnused(url: string, text: string): Promise<void> {
   });
 }
 
-export async function createTestDatabase(): Promise<TestDatabase> {
+/** Empty, or a copy of one that is not in use. */
+export async function createTestDatabase(original?: TestDatabase): Promise<TestDatabase> {
   if (!serverUrl) throw new Error('No PostgreSQL is running: put this test inside describeWithPostgres');
   const name = `candor_test_${randomBytes(6).toString('hex')}`;
-  await onceUnused(serverUrl, `CREATE DATABASE ${name}`);
+  const template = original ? `TEMPLATE ${new URL(original.url).pathname.slice(1)}` : '';
+  await onceUnused(serverUrl, `CREATE DATABASE ${name} ${template}`);
   const url = new URL(serverUrl);
   url.pathname = `/${name}`;
   return {

@@ -93,6 +93,7 @@ function reachedTheCluster(failure: Failure): boolean {
   return observed && (health === 'FAILING' || (stage !== 'QUEUE' && stage !== 'BUILD'));
 }
 
+/** Only recent statuses matter here, and those are not packed. */
 async function latestPosition(sql: Sql): Promise<Position> {
   const [row] = await sql.query<{ position: Position | null }>(
     'SELECT max(position) AS position FROM read_models.status_history',

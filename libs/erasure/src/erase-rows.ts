@@ -49,16 +49,17 @@ export async function deleteNotifications(sql: Sql, { deployments, clusters }: P
   }
 }
 
-/** All of these deployments' rows but their statuses and states. */
+/** All of these deployments' rows but their statuses, states and packed audit entries. */
 export async function deleteRowsOf(sql: Sql, ids: string[]): Promise<void> {
   for (const table of [...PROJECTED, ...BESIDE_THE_LOG, 'audit.events', 'diagnostics'])
     await sql.query(`DELETE FROM ${table} WHERE deployment_id = ANY($1::text[])`, [ids]);
-  for (const table of [HISTORY, INDEX]) await deleteSubjects(sql, table, ids);
+  await deleteSubjects(sql, HISTORY, ids);
 }
 
 /** All but the statuses and what the projector holds in memory, which `deleteStatuses` takes. */
 export async function deleteRows(sql: Sql, plan: Plan): Promise<void> {
   await deleteRowsOf(sql, plan.deployments);
+  await deleteSubjects(sql, INDEX, plan.deployments);
   await sql.query('DELETE FROM read_models.baselines WHERE stream = ANY($1::text[])', [
     plan.clusters.map(clusterStream),
   ]);

@@ -1,7 +1,7 @@
 import type { Sql } from '#database/database';
 import { tryLockAgainstExports } from '#database/operational/export-lock';
 import { logWithin } from '#database/store';
-import type { Fact, RecordedEvent } from '#domain/events/envelope';
+import type { Fact, Position, RecordedEvent } from '#domain/events/envelope';
 import { baselineStream, parseStream } from '#domain/events/streams';
 import type { WrittenTrim } from '#domain/events/trims';
 import { readBaselines, type DeploymentBaseline, type StoredBaseline } from '#engine/baselines/baseline';
@@ -58,21 +58,21 @@ export async function deleteTrimmed(
     await deleteExternalStreams(engine.log, gone.map(baselineStream));
   }
 
-  for (let more = true; more; signal.throwIfAborted()) {
-    const deleted = await database.query(
-      `DELETE FROM audit.events WHERE position IN (
-         SELECT position FROM audit.events WHERE position <= $1 ORDER BY position LIMIT ${INDEX_ENTRIES_PER_STEP}) RETURNING 1`,
-      [trim.through],
-    );
-    more = deleted.length === INDEX_ENTRIES_PER_STEP;
-  }
-  // These come last, as entries may have been packed meanwhile.
-  const packed = deletePacked(INDEX, { packs: 'first_position <= $1', where: 'position <= $1' });
-  await database.transaction(async (sql) => {
-    await lockSideSchemas(sql);
-    await sql.query(packed, [trim.through]);
-  }, STEP);
+  while (await database.transaction((sql) => deleteIndexEntries(sql, trim.through), STEP))
+    signal.throwIfAborted();
   return true;
+}
+
+/** Gives whether there may be more. */
+async function deleteIndexEntries(sql: Sql, through: Position | null): Promise<boolean> {
+  await lockSideSchemas(sql);
+  await sql.query(deletePacked(INDEX, { packs: 'first_position <= $1', where: 'position <= $1' }), [through]);
+  const deleted = await sql.query(
+    `DELETE FROM audit.events WHERE position IN (
+       SELECT position FROM audit.events WHERE position <= $1 ORDER BY position LIMIT ${INDEX_ENTRIES_PER_STEP}) RETURNING 1`,
+    [through],
+  );
+  return deleted.length === INDEX_ENTRIES_PER_STEP;
 }
 
 /** A trim's baselines lie between its first two events. */

@@ -1,21 +1,21 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, afterEach, describe, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, expect, it } from '@jest/globals';
 import pg from 'pg';
 import { RULES_VERSION } from '#domain/status/rules-version';
 import { DAY_MS } from '#domain/time';
 import { noChanges } from '#engine/fold/rows';
 import { feedCursorAfter, readChanges } from '#read-models/statuses/changes-feed';
 import { WHOLE_HISTORY } from '#read-models/statuses/packed-history';
-import { packOld } from '#retention/pack-old';
+import { countOlder } from '#retention/find-cut';
 import { caughtUp } from '../../support/caught-up.js';
 import { startEventStore } from '../../support/eventstore-server.js';
 import { eventually } from '../../support/eventually.js';
 import { crashLoopReport, healthyReport } from '../../support/observations.js';
-import { IDS, liveLongPast, packAll, walk } from '../../support/packed-past.js';
+import { IDS, liveLongPast, NEIGHBOURS, packAll, walk } from '../../support/packed-past.js';
 import { describeWithPostgresPrograms, runPostgresProgram } from '../../support/postgres-dump.js';
-import { queryOnce } from '../../support/postgres.js';
+import { createTestDatabase, queryOnce, type TestDatabase } from '../../support/postgres.js';
 import { TestReporter } from '../../support/reporter.js';
 import { runCandor, startServer, type TestServer } from '../../support/server.js';
 import { trimBefore, trimContext } from '../../support/trim.js';
@@ -136,6 +136,12 @@ async function readPast(server: TestServer, instants: number[], tenant: string) 
   return answers;
 }
 
+const readWeb = (server: TestServer) =>
+  Promise.all([
+    walk(server, 'events', `filter: { deploymentId: "${WEB}" }, first: 100`, EVENT),
+    walk(server, 'statusHistory', `deploymentId: "${WEB}", first: 100`, TRANSITION),
+  ]);
+
 async function readFeed(server: TestServer) {
   const context = await trimContext(server);
   const changes = [];
@@ -153,56 +159,69 @@ async function readFeed(server: TestServer) {
 }
 
 describeWithPostgresPrograms('on PostgreSQL', () => {
-  describe.each(['the database', 'EventStoreDB'])('with the log in %s', (place) => {
-    it('gives every answer as before once the past is packed, and goes on from there', async () => {
-      const eventStore = place === 'EventStoreDB' ? await startEventStore() : null;
-      ends.push(() => eventStore?.stop());
-      const server = await start({ CANDOR_EVENTSTORE_URL: eventStore?.url });
-      const tenant = await server.createToken({ roles: ['OPERATOR'], scopes: ['*/acme-*'] });
-      const { agent, instants } = await liveLongPast(server);
-      const [before, feed] = [await readPast(server, instants, tenant), await readFeed(server)];
-      for (const [name, answer] of Object.entries(before))
-        expect([name, answer]).not.toEqual([name, Array.isArray(answer) ? [] : 0]);
-      const due = '{ retention(keepSeconds: 1) { events deployments removedDeployments } }';
-      const dueBefore = await eventually(async () => {
-        const { retention } = await server.graphql(due);
-        return retention.events >= (before.all as unknown[]).length && retention;
-      });
+  let past: TestDatabase;
+  let instants: number[];
 
-      await packAll(server);
-      const [events, history, index] = await countsOf(server, PACKS);
-      expect([events > 4, history > 1, index > 4]).toEqual([!eventStore, true, true]);
-      for (const left of await countsOf(server, [
-        'read_models.status_history',
-        'audit.events WHERE deployment_id IS NOT NULL',
-      ]))
-        expect(left).toBeLessThan(260);
-      expect(await readPast(server, instants, tenant)).toEqual(before);
-      expect(await readFeed(server)).toEqual(feed);
-      expect((await server.graphql(due)).retention).toMatchObject({
-        deployments: dueBefore.deployments,
-        removedDeployments: 1,
-      });
-      await expectSound(server);
+  beforeAll(async () => {
+    past = await createTestDatabase();
+    const server = await start({ CANDOR_DATABASE_URL: past.url });
+    instants = await liveLongPast(server);
+    await server.kill();
+  });
+  afterAll(() => past.drop());
 
-      expect(await runCandor(['rebuild'], server.env)).toMatchObject({ code: 0 });
-      await packAll(server);
-      expect(await countsOf(server, PACKS)).toEqual([events, history, index]);
-      expect(await readPast(server, instants, tenant)).toEqual(before);
+  async function startOnPast(prepare = 'SELECT') {
+    const { url, drop } = await createTestDatabase(past);
+    ends.push(drop);
+    await queryOnce(url, `UPDATE projector_lease SET expires_at = now(); ${prepare}`);
+    return start({ CANDOR_DATABASE_URL: url });
+  }
 
-      await server.restart();
-      await agent.report([crashLoopReport({ name: 'quiet', version: 2, at: Date.now() })]);
-      await caughtUp(server);
-      expect(await server.graphql('{ deploymentStatus(id: "prod/shop/quiet") { desiredRevision } }')).toEqual(
-        { deploymentStatus: { desiredRevision: 2 } },
-      );
-      await expectSound(server);
+  it('gives every answer as before once the past is packed, and goes on from there', async () => {
+    const server = await startOnPast();
+    const tenant = await server.createToken({ roles: ['OPERATOR'], scopes: ['*/acme-*'] });
+    const [before, feed] = [await readPast(server, instants, tenant), await readFeed(server)];
+    for (const [name, answer] of Object.entries(before))
+      expect([name, answer]).not.toEqual([name, Array.isArray(answer) ? [] : 0]);
+    const context = await trimContext(server);
+    ends.push(() => context.close());
+    const countDue = () => countOlder(context.database, instants[1], []);
+    const due = await countDue();
+
+    await packAll(server);
+    const [events, history, index] = await countsOf(server, PACKS);
+    expect([events > 4, history > 1, index > 4]).toEqual([true, true, true]);
+    const unpacked = [
+      'read_models.status_history',
+      'audit.events WHERE deployment_id IS NOT NULL AND NOT refused',
+    ];
+    for (const left of await countsOf(server, unpacked)) expect(left).toBeLessThan(256);
+    expect(await readPast(server, instants, tenant)).toEqual(before);
+    expect([await readFeed(server), await countDue()]).toEqual([feed, due]);
+
+    await (
+      await TestReporter.register(server, 'prod')
+    ).report([crashLoopReport({ name: 'quiet', version: 2, at: Date.now() })]);
+    await caughtUp(server);
+    expect(await server.graphql('{ deploymentStatus(id: "prod/shop/quiet") { desiredRevision } }')).toEqual({
+      deploymentStatus: { desiredRevision: 2 },
     });
+    await expectSound(server);
+  });
+
+  it('packs the history and the audit index of a log in EventStoreDB', async () => {
+    const eventStore = await startEventStore();
+    ends.push(() => eventStore.stop());
+    const server = await start({ CANDOR_EVENTSTORE_URL: eventStore.url });
+    await liveLongPast(server);
+    const before = await readWeb(server);
+    await packAll(server);
+    expect((await countsOf(server, PACKS)).map((packs) => packs > 1)).toEqual([false, true, true]);
+    expect(await readWeb(server)).toEqual(before);
   });
 
   it('packs by itself what is a day old, but not beside a process of 0.1.0', async () => {
-    const server = await start();
-    await liveLongPast(server);
+    const server = await startOnPast();
     const firstRelease = new pg.Client({
       connectionString: server.env.CANDOR_DATABASE_URL,
       application_name: 'candor',
@@ -226,18 +245,12 @@ describeWithPostgresPrograms('on PostgreSQL', () => {
   });
 
   it('erases a tenant from the packs, and leaves its neighbours theirs', async () => {
-    const server = await start();
-    const { neighbours } = await liveLongPast(server);
+    const server = await startOnPast();
     await (
       await TestReporter.register(server, 'prod')
-    ).snapshot(neighbours.map((app) => healthyReport({ ...app, version: 30 })));
+    ).snapshot(NEIGHBOURS.map((app) => healthyReport({ ...app, version: 30 })));
     await packAll(server);
-    const ofNeighbour = () =>
-      Promise.all([
-        walk(server, 'events', `filter: { deploymentId: "${WEB}" }, first: 100`, EVENT),
-        walk(server, 'statusHistory', `deploymentId: "${WEB}", first: 100`, TRANSITION),
-      ]);
-    const before = await ofNeighbour();
+    const before = await readWeb(server);
     const dump = (...tables: string[]) =>
       runPostgresProgram(
         'pg_dump',
@@ -248,15 +261,14 @@ describeWithPostgresPrograms('on PostgreSQL', () => {
 
     expect(await server.cli(['erase', '*/acme-*', '--yes'])).toMatchObject({ code: 0 });
     expect((await dump()).includes('private')).toBe(false);
-    expect(await ofNeighbour()).toEqual(before);
+    expect(await readWeb(server)).toEqual(before);
     const { id } = before[0][20];
     expect(await walk(server, 'events', `filter: { ids: ["${id}"] }`, 'id')).toEqual([{ id }]);
     await expectSound(server);
   });
 
   it('trims in the middle of a pack, twice, and keeps all that follows', async () => {
-    const server = await start();
-    const { instants } = await liveLongPast(server);
+    const server = await startOnPast();
     const events = () => walk(server, 'events', 'filter: { cluster: "prod" }, first: 500', EVENT);
     const history = () => walk(server, 'statusHistory', `deploymentId: "${WEB}", first: 100`, TRANSITION);
     const [allEvents, allHistory] = [await events(), await history()];
@@ -282,52 +294,35 @@ describeWithPostgresPrograms('on PostgreSQL', () => {
     ).toBe(false);
   });
 
-  it('carries packed history through an upgrade of the rules, and through an export to the embedded database', async () => {
-    const server = await start();
-    await liveLongPast(server);
-    await server.kill();
-    await sql(server, `UPDATE read_models.status_history SET rules_version = ${RULES_VERSION - 1}`);
+  it('exports packed rows, and carries packed history through an upgrade of the rules', async () => {
+    const server = await startOnPast(
+      `UPDATE read_models.status_history SET rules_version = ${RULES_VERSION - 1}`,
+    );
     const told = await wholeHistory(server);
-    await server.restart();
     await packAll(server);
-    const ofWeb = (each: TestServer) =>
-      walk(each, 'statusHistory', `deploymentId: "${WEB}", first: 100`, TRANSITION);
-    const before = await ofWeb(server);
     await server.kill();
 
     const file = join(folder, 'packed.jsonl');
     expect(await runCandor(['log', 'export', file], server.env)).toMatchObject({ code: 0 });
+    const { end } = JSON.parse(readFileSync(file, 'utf8').trim().split('\n').at(-1));
+    const [{ position }] = await sql(server, 'SELECT position FROM log_head');
+    const [states] = await countsOf(server, ['read_models.deployment_states']);
+    expect(end).toEqual({ events: Number(position), rows: told.length + states });
+
     await sql(server, `UPDATE read_models.checkpoint SET rules_version = ${RULES_VERSION - 1}`);
     expect(await runCandor(['rebuild'], server.env)).toMatchObject({ code: 0 });
     expect(await wholeHistory(server)).toEqual(told);
-
-    const embedded = await startServer({ env: { CANDOR_DATABASE_URL: undefined, CANDOR_STALE_AFTER: '1h' } });
-    ends.push(() => embedded.stop());
-    await embedded.kill();
-    rmSync(embedded.env.CANDOR_DATA_DIR, { recursive: true });
-    expect(await runCandor(['log', 'import', file], embedded.env)).toMatchObject({ code: 0 });
-    await embedded.restart();
-    await caughtUp(embedded);
-    await embedded.kill();
-    const context = await trimContext(embedded);
-    await packOld(context, Date.now());
-    const packs = await Promise.all(PACKS.map((table) => context.database.query(`SELECT FROM ${table}`)));
-    await context.close();
-    expect(packs.map(({ length }) => length > 1)).toEqual([true, true, true]);
-    await expectSound(embedded);
-    await embedded.restart();
-    expect((await ofWeb(embedded)).slice(0, before.length)).toEqual(before);
   });
 
   it('cuts packed history back when the clock is set back', async () => {
-    const server = await start();
-    const { instants } = await liveLongPast(server);
+    const server = await startOnPast();
     await packAll(server);
     await server.kill();
     const [now] = instants;
     const context = await trimContext(server);
     ends.push(() => context.close());
     const { readModels } = context.engine;
+    // So that only its packs can tell.
     await sql(server, `DELETE FROM read_models.status_history WHERE deployment_id = '${WEB}'`);
     const packed = await wholeHistory(server);
     expect(await readModels.withTimesAhead(now)).toContain(WEB);

@@ -1,7 +1,15 @@
 import type { Position } from '#domain/events/envelope';
 import { deploymentStream } from '#domain/events/streams';
 import { toCount } from '../counted-position.js';
-import { firstVersionOf, lastVersionOf, subjectsAs, type PackedTable } from '../packs/packed-table.js';
+import {
+  firstVersionOf,
+  holdsAfter,
+  holdsAny,
+  lastVersionOf,
+  subjectsAs,
+  type PackedTable,
+} from '../packs/packed-table.js';
+import { selectAll, selectPage } from '../packs/select-packed.js';
 import { copyIntoPack } from '../packs/write-packs.js';
 import type { Queryable } from './event-rows.js';
 
@@ -28,6 +36,35 @@ export const EVENTS: PackedTable = {
   packable: `strpos(stream, '${deploymentStream('')}') = 1`,
   bytes: 'octet_length(data)',
 };
+
+const ORDERED = { columns: EVENTS.columns.join(', '), order: ['position'] };
+
+/** Takes a position and a limit. */
+export const SELECT_ALL = selectPage(EVENTS, {
+  ...ORDERED,
+  where: 'position > $1',
+  packs: 'last_position > $1',
+  limit: '$2',
+});
+
+/** Takes a stream, a version and a limit. */
+export const SELECT_STREAM = selectPage(EVENTS, {
+  ...ORDERED,
+  where: 'stream = $1 AND version > $2',
+  packs: holdsAfter('$1', '$2'),
+  order: ['version'],
+  limit: '$3',
+});
+
+const isInTail = (stream: string, version: string): string =>
+  `${version} > ($2::jsonb ->> ${stream})::integer`;
+
+/** Takes streams, and an object that gives each a version. A pack that several share is opened once. */
+export const SELECT_TAILS = `SELECT DISTINCT ON (position) * FROM (${selectAll(EVENTS, {
+  ...ORDERED,
+  where: `stream = ANY($1::text[]) AND ${isInTail('stream', 'version')}`,
+  packs: `${holdsAny('$1::text[]')} AND EXISTS (SELECT FROM ${subjectsAs('name')} WHERE ${isInTail('name', lastVersionOf('name'))})`,
+})}) tails`;
 
 /**
  * Makes one pack, if there are events enough. Appends and readers look for a stream's end in the table alone, so

@@ -4,29 +4,14 @@ import { SharedReads } from '#timing/shared-reads';
 import { encodeAppend, type EncodedAppend } from '../codec/encode-append.js';
 import { toCount, toPosition } from '../counted-position.js';
 import type { Append, Appended, EventLog, StreamTail } from '../event-log.js';
-import { holdsAfter, holdsBefore } from '../packs/packed-table.js';
-import { selectPage } from '../packs/select-packed.js';
+import { holdsBefore } from '../packs/packed-table.js';
 import { unpack } from '../packs/write-packs.js';
 import { settleRefusal } from '../settle-refusal.js';
 import { EVENT_COLUMNS, fromRow, toLine, type EventRow, type Queryable } from './event-rows.js';
 import { GroupCommit, type Outcome } from './group-commit.js';
-import { EVENTS } from './packed-events.js';
+import { EVENTS, SELECT_ALL, SELECT_STREAM, SELECT_TAILS } from './packed-events.js';
 
 const TRUNCATE_BATCH_EVENTS = 10_000;
-
-const PAGE = { columns: EVENTS.columns.join(', '), limit: '$1' };
-const OF_ALL = selectPage(EVENTS, {
-  ...PAGE,
-  where: 'position > $2',
-  packs: 'last_position > $2',
-  order: ['position'],
-});
-const OF_STREAM = selectPage(EVENTS, {
-  ...PAGE,
-  where: 'stream = $2 AND version > $3',
-  packs: holdsAfter('$2', '$3'),
-  order: ['version'],
-});
 
 export interface LogDatabase extends Queryable {
   /** Absent in a transaction, which has no use for hints. */
@@ -54,12 +39,12 @@ export class PostgresLog implements EventLog {
     // A whole stream can be long.
     const whole = tails.some(({ afterVersion }) => afterVersion === 0);
     const read = await (whole ? this.selectTails(tails) : this.tails.read(tails));
-    const streams = new Map<string, RecordedEvent[]>();
-    for (const [index, tail] of tails.entries()) {
-      const events = read[index] ?? [];
-      streams.set(tail.stream, hasHole(tail, events) ? await this.selectWithPacks(tail, null) : events);
-    }
-    return streams;
+    const streams = new Map(tails.map(({ stream }, index) => [stream, read[index] ?? []]));
+    const packed = tails.filter((tail) => hasHole(tail, streams.get(tail.stream) ?? []));
+    if (packed.length === 0) return streams;
+    const after = Object.fromEntries(packed.map(({ stream, afterVersion }) => [stream, afterVersion]));
+    const events = await this.selectInOrder(SELECT_TAILS, [Object.keys(after), JSON.stringify(after)]);
+    return new Map([...streams, ...Map.groupBy(events, ({ stream }) => stream)]);
   }
 
   async readStream(tail: StreamTail, limit: number): Promise<RecordedEvent[]> {
@@ -68,7 +53,9 @@ export class PostgresLog implements EventLog {
       tail.afterVersion,
       limit,
     ]);
-    return hasHole(tail, events) ? this.selectWithPacks(tail, limit) : events;
+    return hasHole(tail, events)
+      ? this.selectInOrder(SELECT_STREAM, [tail.stream, tail.afterVersion, limit])
+      : events;
   }
 
   async readLast(stream: string): Promise<RecordedEvent | null> {
@@ -77,7 +64,7 @@ export class PostgresLog implements EventLog {
   }
 
   async readAll(after: Position | null, limit: number): Promise<RecordedEvent[]> {
-    return this.select(`(${OF_ALL}) events ORDER BY position`, [limit, toCount(after)]);
+    return this.selectInOrder(SELECT_ALL, [toCount(after), limit]);
   }
 
   async head(): Promise<Position | null> {
@@ -160,13 +147,6 @@ export class PostgresLog implements EventLog {
     return read;
   }
 
-  private selectWithPacks(
-    { stream, afterVersion }: StreamTail,
-    limit: number | null,
-  ): Promise<RecordedEvent[]> {
-    return this.select(`(${OF_STREAM}) events ORDER BY version`, [limit, stream, afterVersion]);
-  }
-
   private async selectLast(streams: string[]): Promise<(RecordedEvent | undefined)[]> {
     const events = await this.select(
       `unnest($1::text[]) AS name, LATERAL (SELECT * FROM events WHERE stream = name ORDER BY version DESC LIMIT 1) AS events`,
@@ -174,6 +154,10 @@ export class PostgresLog implements EventLog {
     );
     const byStream = new Map(events.map((event) => [event.stream, event]));
     return streams.map((stream) => byStream.get(stream));
+  }
+
+  private selectInOrder(events: string, values: unknown[]): Promise<RecordedEvent[]> {
+    return this.select(`(${events}) events ORDER BY position`, values);
   }
 
   private async select(from: string, values: unknown[]): Promise<RecordedEvent[]> {

@@ -3,8 +3,9 @@ import { allOf, Parameters, withinScopes } from '#database/parameters';
 import type { Scopes } from '#domain/access/principal';
 import type { Position } from '#domain/events/envelope';
 import type { Instant } from '#domain/time';
-import { countIn, holds, subjectsAs } from '#events/packs/packed-table';
+import { countIn } from '#events/packs/packed-table';
 import { selectPacked, selectPage, type Selection } from '#events/packs/select-packed';
+import { DEPLOYMENTS_OF_PACK, holdsDeployment } from '../holds-deployment.js';
 import type { IndexedEvent } from './event-index.js';
 import { digestsOf, INDEX, mayHold } from './packed-index.js';
 
@@ -28,8 +29,6 @@ export type FoundEvent = Pick<IndexedEvent, (typeof FOUND)[number]>;
 
 type Condition = Omit<Selection, 'columns'>;
 
-const SUBJECTS = `(SELECT deployment_id, split_part(deployment_id, '/', 1) AS cluster FROM ${subjectsAs('deployment_id')}) subject`;
-
 function all(conditions: (Condition | false)[]): Required<Condition> {
   const given = conditions.filter((condition) => condition !== false);
   return {
@@ -39,23 +38,23 @@ function all(conditions: (Condition | false)[]): Required<Condition> {
   };
 }
 
-function ofSubject(
+async function ofSubject(
+  sql: Sql,
   { deploymentId, stack, cluster }: EventFilter,
   scopes: Scopes,
   parameters: Parameters,
-): Condition {
-  const id = deploymentId != null && parameters.add(deploymentId, 'text');
-  const group = allOf([
-    stack != null &&
-      `deployment_id IN (SELECT id FROM read_models.deployments WHERE stack = ${parameters.add(stack, 'text')})`,
-    cluster != null && `cluster = ${parameters.add(cluster, 'text')}`,
-    // A cluster's own events are within a scope that holds all of it, and Candor's own are within none.
-    withinScopes(`coalesce(deployment_id, cluster || '/*')`, scopes, parameters),
-  ]);
-  return all([
-    id !== false && { where: `deployment_id = ${id}`, packs: holds(id) },
-    group !== 'true' && { where: group, packs: `EXISTS (SELECT FROM ${SUBJECTS} WHERE ${group})` },
-  ]);
+): Promise<Condition> {
+  const isWanted = (own: Parameters): string =>
+    allOf([
+      deploymentId != null && `deployment_id = ${own.add(deploymentId, 'text')}`,
+      stack != null &&
+        `deployment_id IN (SELECT id FROM read_models.deployments WHERE stack = ${own.add(stack, 'text')})`,
+      cluster != null && `cluster = ${own.add(cluster, 'text')}`,
+      // A cluster's own events are within a scope that holds all of it, and Candor's own are within none.
+      withinScopes(`coalesce(deployment_id, cluster || '/*')`, scopes, own),
+    ]);
+  const where = isWanted(parameters);
+  return { where, packs: where === 'true' ? where : await holdsDeployment(sql, isWanted, parameters) };
 }
 
 function ofEvent(filter: EventFilter, parameters: Parameters): Condition[] {
@@ -91,7 +90,7 @@ function ofEvent(filter: EventFilter, parameters: Parameters): Condition[] {
   ];
 }
 
-export function pageEvents(
+export async function pageEvents(
   sql: Sql,
   filter: EventFilter,
   scopes: Scopes,
@@ -103,7 +102,7 @@ export function pageEvents(
     ...all([
       beyond !== false && { where: beyond, packs: `${newestFirst ? 'first' : 'last'}_${beyond}` },
       ...ofEvent(filter, parameters),
-      ofSubject(filter, scopes, parameters),
+      await ofSubject(sql, filter, scopes, parameters),
     ]),
     columns: FOUND.join(', '),
     order: ['position'],
@@ -115,13 +114,13 @@ export function pageEvents(
 
 export async function countEvents(sql: Sql, filter: EventFilter, scopes: Scopes): Promise<number> {
   const parameters = new Parameters();
-  const [ofEvents, subject] = [ofEvent(filter, parameters), ofSubject(filter, scopes, parameters)];
+  const [ofEvents, subject] = [ofEvent(filter, parameters), await ofSubject(sql, filter, scopes, parameters)];
   const matching = all([...ofEvents, subject]);
   // A pack knows how many events each of its deployments has.
   const packed =
     ofEvents.length === 0
       ? `SELECT coalesce(sum(${countIn('deployment_id')}), 0) FROM (SELECT subjects FROM ${INDEX.packs} WHERE ${subject.packs}) pack,
-           LATERAL ${SUBJECTS} WHERE ${subject.where}`
+           LATERAL ${DEPLOYMENTS_OF_PACK} WHERE ${subject.where}`
       : `SELECT count(*) FROM (${selectPacked(INDEX, { ...matching, columns: 'position' })}) packed`;
   const [row] = await sql.query<{ count: number }>(
     `SELECT count(*) + (${packed}) AS count FROM ${INDEX.table} WHERE ${matching.where}`,

@@ -6,8 +6,8 @@ import type { Revision } from '#domain/revisions/revision';
 import type { Status } from '#domain/status/status';
 import type { Instant } from '#domain/time';
 import type { Cause } from '#engine/fold/rows';
-import { holds, subjectsAs } from '#events/packs/packed-table';
-import { selectAll, selectPackedPage } from '#events/packs/select-packed';
+import { selectPageByTime } from '#events/packs/select-packed';
+import { holdsDeployment } from '../holds-deployment.js';
 import { HISTORY } from '../statuses/packed-history.js';
 import type { Selection } from '../statuses/status-filter.js';
 import { parseStatus } from '../statuses/statuses.js';
@@ -26,47 +26,35 @@ interface TimelinePage {
   limit: number;
 }
 
+/** As a condition on `deployment_id`. */
 function ofTimeline(filter: TimelineFilter, scopes: Scopes, parameters: Parameters): string {
   const silence = parseSilenceId(filter.incidentId ?? '');
-  return allOf([
+  const conditions = allOf([
     ofSubject(filter, scopes, parameters),
     silence && underPrefix('d.id', silence.cluster, parameters),
     filter.incidentId != null &&
       !silence &&
       `d.id IN (SELECT deployment_id FROM read_models.incident_members WHERE incident_id = ${parameters.add(filter.incidentId, 'text')})`,
   ]);
+  return `deployment_id IN (SELECT d.id FROM read_models.deployments d WHERE ${conditions})`;
 }
 
 const KEY = ['at', 'deployment_id', 'version', 'step'];
 
-/** The conditions of one page, as SQL. `subject` is on `read_models.deployments d`, and `time` on the columns of `KEY`. */
-interface PageConditions {
-  subject: string;
-  time: string;
-  parameters: Parameters;
+interface Keyed {
+  at: Instant;
+  deployment_id: string;
+  version: number;
+  step: number;
 }
 
-/** Runs `rows`, which gives the columns of `KEY`, for one page. */
-function readPage<Row>(
-  sql: Sql,
-  rows: (conditions: PageConditions) => string,
-  filter: TimelineFilter,
-  scopes: Scopes,
-  { before, limit }: TimelinePage,
-): Promise<(Row & { at: Instant; deployment_id: string; version: number; step: number })[]> {
-  const parameters = new Parameters();
-  const subject = ofTimeline(filter, scopes, parameters);
-  const time = allOf([
+/** On the columns of `KEY`. */
+function onPage(filter: TimelineFilter, { before }: TimelinePage, parameters: Parameters): string {
+  return allOf([
     inPeriod('at', filter, parameters),
     before &&
       `(${KEY.join(', ')}) < (${before.map((part, index) => parameters.add(part, index === 1 ? 'text' : 'bigint')).join(', ')})`,
   ]);
-  return sql.query(
-    `SELECT r.* FROM (SELECT * FROM (${rows({ subject, time, parameters })}) r WHERE ${time}) r
-     JOIN read_models.deployments d ON d.id = r.deployment_id WHERE ${subject}
-     ORDER BY r.at DESC, r.deployment_id DESC, r.version DESC, r.step DESC LIMIT ${parameters.add(limit, 'integer')}`,
-    parameters.values,
-  );
 }
 
 export type StoredChange = { key: TimelineKey; revision: number } & (
@@ -84,12 +72,11 @@ export async function readChangeList(
   scopes: Scopes,
   page: TimelinePage,
 ): Promise<StoredChange[]> {
-  const rows = await readPage<{ revision: number; document: string }>(
-    sql,
-    () => CHANGES,
-    filter,
-    scopes,
-    page,
+  const parameters = new Parameters();
+  const rows = await sql.query<Keyed & { revision: number; document: string }>(
+    `SELECT * FROM (${CHANGES}) r WHERE ${onPage(filter, page, parameters)} AND ${ofTimeline(filter, scopes, parameters)}
+     ORDER BY at DESC, deployment_id DESC, version DESC, step DESC LIMIT ${parameters.add(page.limit, 'integer')}`,
+    parameters.values,
   );
   return rows.map(({ at, deployment_id, version, step, revision, document }) => ({
     key: [at, deployment_id, version, step],
@@ -105,32 +92,29 @@ export type TimelineEntry = { key: TimelineKey } & (
   { status: Status; cause: Cause } | { silence: Silence; begins: boolean }
 );
 
-/** Times follow positions only roughly. So the last packs give a page, and its earliest time tells which others can add to it. */
-function transitions(
-  { subject, time, parameters }: PageConditions,
-  { deploymentId, from, to }: TimelineFilter,
-  { before, limit }: TimelinePage,
-): string {
-  const isWanted = `EXISTS (SELECT FROM read_models.deployments d WHERE d.id = deployment_id AND ${subject})`;
-  const packs = allOf([
-    ...[to, before?.[0]].map((end) => end != null && `first_at <= ${parameters.add(end, 'bigint')}`),
-    from != null && `last_at >= ${parameters.add(from, 'bigint')}`,
-    deploymentId != null && holds(parameters.add(deploymentId, 'text')),
-    `EXISTS (SELECT FROM ${subjectsAs('deployment_id')} WHERE ${isWanted})`,
-  ]);
-  const some = selectPackedPage(HISTORY, {
-    columns: KEY.join(', '),
-    where: `transition AND ${time} AND ${isWanted}`,
-    packs,
+async function readTransitions(
+  sql: Sql,
+  filter: TimelineFilter,
+  scopes: Scopes,
+  page: TimelinePage,
+): Promise<(Keyed & { cause: string; status: string })[]> {
+  const parameters = new Parameters();
+  const isWanted = (own: Parameters): string => ofTimeline(filter, scopes, own);
+  const transitions = selectPageByTime(HISTORY, {
+    columns: `${KEY.join(', ')}, cause, status`,
+    where: `transition AND ${onPage(filter, page, parameters)} AND ${isWanted(parameters)}`,
+    packs: allOf([
+      ...[filter.to, page.before?.[0]].map(
+        (end) => end != null && `first_at <= ${parameters.add(end, 'bigint')}`,
+      ),
+      filter.from != null && `last_at >= ${parameters.add(filter.from, 'bigint')}`,
+      await holdsDeployment(sql, isWanted, parameters),
+    ]),
     order: KEY,
     descending: true,
-    limit,
+    limit: parameters.add(page.limit, 'integer'),
   });
-  return selectAll(HISTORY, {
-    columns: `${KEY.join(', ')}, cause, status`,
-    where: 'transition',
-    packs: `last_at >= coalesce((SELECT min(at) FROM (${some}) page HAVING count(*) = ${limit}), 0) AND ${packs}`,
-  });
+  return sql.query(transitions, parameters.values);
 }
 
 const compare = (a: TimelineKey, b: TimelineKey): number =>
@@ -141,13 +125,7 @@ export async function readTimeline(
   { filter, scopes, ages }: Omit<Selection, 'filter'> & { filter: TimelineFilter },
   page: TimelinePage,
 ): Promise<TimelineEntry[]> {
-  const rows = await readPage<{ cause: string; status: string }>(
-    sql,
-    (conditions) => transitions(conditions, filter, page),
-    filter,
-    scopes,
-    page,
-  );
+  const rows = await readTransitions(sql, filter, scopes, page);
   const entries: TimelineEntry[] = rows.map((row) => ({
     key: [row.at, row.deployment_id, row.version, row.step],
     status: parseStatus(row),

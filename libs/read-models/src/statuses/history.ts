@@ -10,7 +10,7 @@ import type { Status } from '#domain/status/status';
 import type { Instant } from '#domain/time';
 import type { Cause, Row } from '#engine/fold/rows';
 import { countIn, holds } from '#events/packs/packed-table';
-import { selectPage } from '#events/packs/select-packed';
+import { selectPageByTime } from '#events/packs/select-packed';
 import { keptFrom } from './baselines.js';
 import { HISTORY } from './packed-history.js';
 import { parseStatus } from './statuses.js';
@@ -36,7 +36,7 @@ const KEY = ['at', 'version', 'step'];
 
 /** The last row of the deployment `$1` up to an instant. */
 const lastAt = (instant: string, history = HISTORY): string =>
-  selectPage(history, {
+  selectPageByTime(history, {
     columns: 'at, version, step, status',
     where: `deployment_id = $1 AND at <= ${instant}`,
     packs: `${holds('$1')} AND first_at <= ${instant}`,
@@ -75,7 +75,7 @@ export async function readHistory(
       ]
     : ['true', 'true'];
   const rows = await sql.query<Row<'status_history'>>(
-    selectPage(HISTORY, {
+    selectPageByTime(HISTORY, {
       columns: 'at, version, step, cause, status',
       where: `deployment_id = $1 AND transition AND ${beyond}`,
       packs: `${holds('$1')} AND ${countIn('$1')} > 0 AND ${packBeyond}`,

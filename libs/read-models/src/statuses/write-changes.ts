@@ -62,15 +62,11 @@ export function prepareWrite(schema: string, { from, to, changes, lastRead }: Co
   if (history.size > 0) {
     writes.push(`UPDATE ${schema}.status_history t SET at = r.at FROM ${limits(history)}
       WHERE t.deployment_id = r.key AND t.at > r.at AND ${IF_MOVED}`);
-    // A pack with such rows goes back into the table.
     const columns = HISTORY.columns.map((name) => (name === 'at' ? 'least(t.at, r.at)' : `t.${name}`));
-    const opened = `write_${writes.length}`;
-    writes.push(
-      `DELETE FROM ${schema}.packed_history USING ${limits(history)}
-       WHERE ${holds('r.key')} AND last_at > r.at AND ${IF_MOVED} RETURNING rows`,
-      `INSERT INTO ${schema}.status_history (${HISTORY.columns.join(', ')}) SELECT ${columns.join(', ')}
-       FROM ${opened}, unnest(rows) t LEFT JOIN ${limits(history)} ON t.deployment_id = r.key`,
-    );
+    writes.push(`UPDATE ${schema}.packed_history SET (first_at, last_at, rows) = (
+        SELECT min(least(t.at, r.at)), max(least(t.at, r.at)), array_agg(ROW(${columns.join(', ')})::${HISTORY.rowType})
+        FROM unnest(rows) t LEFT JOIN ${limits(history)} ON t.deployment_id = r.key)
+      FROM ${limits(history)} WHERE ${holds('r.key')} AND last_at > r.at AND ${IF_MOVED}`);
   }
   const steps = [`moved AS (${move})`, ...writes.map((write, index) => `write_${index} AS (${write})`)];
   return send(`WITH ${steps.join(',\n')} SELECT 1 AS moved FROM moved`, parameters.values);
