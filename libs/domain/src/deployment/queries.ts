@@ -59,12 +59,11 @@ export function openWork(state: DeploymentState): OpenWork[] {
 
 /** The revision of the pods of each `workloadUid/templateKey`. */
 export function templateRevisions(state: DeploymentState): Record<string, number> {
-  return Object.fromEntries(
-    state.podTemplates.map(({ workloadUid, templateKey, revision }) => [
-      `${workloadUid}/${templateKey}`,
-      revision,
-    ]),
-  );
+  // With no prototype it is a plain hash table. V8 would otherwise make a class for each new key.
+  const revisions = Object.create(null) as Record<string, number>;
+  for (const { workloadUid, templateKey, revision } of state.podTemplates)
+    revisions[`${workloadUid}/${templateKey}`] = revision;
+  return revisions;
 }
 
 export function applyTarget(state: DeploymentState): ApplyTarget | null {

@@ -6,8 +6,10 @@ const MODULUS = 2 ** 48;
 const WORD = 2 ** 32;
 const { imul } = Math;
 
-export const addChecksums = (one: number, other: number): number => (one + other) % MODULUS;
-export const subtractChecksum = (sum: number, part: number): number => (sum - part + MODULUS) % MODULUS;
+const wrapped = (sum: number): number => (sum < MODULUS ? sum : sum - MODULUS);
+
+export const addChecksums = (one: number, other: number): number => wrapped(one + other);
+export const subtractChecksum = (sum: number, part: number): number => wrapped(sum - part + MODULUS);
 
 /**
  * The same for equal JSON values, whatever the order of their keys. Agents of every release are compared by it,

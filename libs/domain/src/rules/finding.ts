@@ -28,10 +28,10 @@ export interface Conclusion extends Outcome {
 /** For a fault that is shown, and so must stay steady while pods are replaced. */
 export const showing = (key: string, obstacle: Obstacle, finding: Finding): Conclusion => ({
   finding,
-  faults: { [key]: { obstacle, failed: finding.phase === 'FAILED' } },
+  faults: [[key, { obstacle, failed: finding.phase === 'FAILED' }]],
 });
 
-export const forgetting = (key: string): Outcome => ({ faults: { [key]: null } });
+export const forgetting = (key: string): Outcome => ({ faults: [[key, null]] });
 
 export const orElse = (outcome: Outcome, otherwise: () => Finding): Conclusion => ({
   ...outcome,

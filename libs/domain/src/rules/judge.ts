@@ -1,7 +1,7 @@
 import type { Deadlines } from '../catalogue/deadlines.js';
 import { STAGES, type Stage } from '../catalogue/vocabulary.js';
 import type { SupportObservation } from '../evidence/resource.js';
-import { withFaults, type FaultChanges } from '../runtime/memory.js';
+import { withFaults } from '../runtime/memory.js';
 import type { Remembered } from '../runtime/runtime.js';
 import { isWorkload, type TrackedResource, type TrackedWorkload } from '../runtime/tracked-resource.js';
 import type { Instant } from '../time.js';
@@ -54,8 +54,7 @@ export function judgeRuntime(
   const decisive = blind.workloads ?? withSupports(ofWorkloads, supports, blind.routes);
 
   const hasRun = revision.hasRun === true || wasRunning || decisive.phase === 'RUNNING';
-  const faults: FaultChanges = {};
-  for (const outcome of [...workloads, ...supports]) Object.assign(faults, outcome.faults);
+  const faults = [...workloads, ...supports].flatMap((outcome) => outcome.faults ?? []);
   return {
     verdict: summarize({ runtime, decisive, workloads, supports, blind, hasRun, nextDeadline: clock.next }),
     remembered: {

@@ -31,10 +31,10 @@ const RULES: Rule[] = [
 ];
 
 export function judgeReplicas(subject: Subject, control: ReplicasControl): Conclusion {
-  const faults: FaultChanges = {};
+  const faults: FaultChanges = [];
   for (const rule of RULES) {
     const outcome = rule(subject, control);
-    Object.assign(faults, outcome.faults);
+    if (outcome.faults) faults.push(...outcome.faults);
     if (outcome.finding) return { finding: outcome.finding, faults };
   }
   return { finding: finding('RUNNING'), faults };

@@ -32,7 +32,7 @@ const MAX_LISTED_SUPPORTS = 50;
 /** Puts the counts, lists and provenance around the finding that decided. */
 export function summarize(judged: Judged): RuntimeVerdict {
   const { runtime, decisive, workloads, blind, nextDeadline } = judged;
-  const { eventId, ...headline } = decisive;
+  const { phase, stage, reason, timedOut, failsAt, rawText, eventId } = decisive;
   const supports = judged.supports.toSorted(unreadyFirst).slice(0, MAX_LISTED_SUPPORTS);
   const counted = blind.workloads ? [] : workloads.filter(({ wanted }) => wanted !== null);
   const sum = (count: (verdict: WorkloadVerdict) => number): number | null =>
@@ -44,7 +44,12 @@ export function summarize(judged: Judged): RuntimeVerdict {
     runtime.lastPodEventId,
   ];
   return {
-    ...headline,
+    phase,
+    stage,
+    reason,
+    timedOut,
+    failsAt,
+    rawText,
     health: healthOf(judged),
     doubts: blind.workloads ? [] : doubtsOf(judged),
     podsWanted: sum(({ wanted }) => wanted ?? 0),

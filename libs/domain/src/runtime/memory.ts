@@ -47,8 +47,8 @@ export interface RevisionMemory {
   thrownOut?: ThrownOut[];
 }
 
-/** By the keys of `RevisionMemory.faults`. Null forgets a fault, and a key that is absent keeps it. */
-export type FaultChanges = Record<string, ShownFault | null>;
+/** In order, by the keys of `RevisionMemory.faults`. Null forgets a fault, and a key that is absent keeps it. */
+export type FaultChanges = [key: string, fault: ShownFault | null][];
 
 export const newMemory = (beganAt: Instant, watched: boolean): RevisionMemory => ({
   watched,
@@ -64,6 +64,7 @@ export function withFaults(
   faults: RevisionMemory['faults'],
   changes: FaultChanges,
 ): RevisionMemory['faults'] {
-  const entries = Object.entries({ ...faults, ...changes });
-  return Object.fromEntries(entries.flatMap(([key, fault]) => (fault ? [[key, fault]] : [])));
+  const kept: RevisionMemory['faults'] = {};
+  for (const [key, fault] of new Map([...Object.entries(faults), ...changes])) if (fault) kept[key] = fault;
+  return kept;
 }
