@@ -6,14 +6,19 @@ import { isFinished, restartsOf } from './pod-cause.js';
 import { describePod } from './raw-text.js';
 import type { TrackedPod } from './tracked-pod.js';
 
+export function viewReadiness(pod: PodObservation): Pick<PodView, 'phase' | 'ready'> {
+  const phase = phaseOf(pod);
+  return { phase, ready: phase === 'UNKNOWN' ? null : pod.ready };
+}
+
 export function viewPod(tracked: TrackedPod): PodView {
   const { pod } = tracked;
-  const phase = phaseOf(pod);
+  const { phase, ready } = viewReadiness(pod);
   return {
     uid: pod.uid,
     name: pod.name,
     phase,
-    ready: phase === 'UNKNOWN' ? null : pod.ready,
+    ready,
     restarts: restartsOf(pod),
     reason: reasonOf(tracked, phase),
     startedAt: pod.startedAt ?? null,

@@ -16,7 +16,7 @@ import { splitDeploymentId } from '#domain/identifiers';
 import type { Member } from '#domain/incidents/member';
 import type { OpenIncidents } from '#domain/incidents/open-incidents';
 import { byNumber, type Revision } from '#domain/revisions/revision';
-import { viewPod } from '#domain/runtime/pod-view';
+import { viewReadiness } from '#domain/runtime/pod-view';
 import { blindSpotsOf } from '#domain/runtime/runtime';
 import { servingOf } from '#domain/service-report/serving';
 import { RULES_VERSION } from '#domain/status/rules-version';
@@ -130,7 +130,7 @@ export class DeploymentDraft {
     const { id, deployment, changes } = this;
     const { state, status } = deployment;
     const rows = this.isNew ? changes.inserted : changes.upserted;
-    const { cluster } = splitDeploymentId(id);
+    const { cluster, namespace } = splitDeploymentId(id);
 
     const checksum = state ? stateChecksum(state) : 0;
     clusters.addToChecksum(cluster, subtractChecksum(checksum, deployment.checksum));
@@ -140,7 +140,7 @@ export class DeploymentDraft {
     rows.deployment_states.push(this.stateRow(cluster));
     const podsBlind = arePodsBlind(state);
     if (status && (status !== this.statusBefore || podsBlind !== this.podsBlindBefore)) {
-      rows.deployments.push(this.statusRow(status, podsBlind));
+      rows.deployments.push(this.statusRow({ cluster, namespace }, status, podsBlind));
       if (status.stack !== this.statusBefore?.stack || status.removed !== this.statusBefore.removed)
         rows.names.push(nameRow(status));
       const before = this.statusBefore && counted(this.statusBefore, this.podsBlindBefore);
@@ -153,11 +153,11 @@ export class DeploymentDraft {
     for (const uid of this.pods) {
       const tracked = state.runtime.pods.get(uid);
       if (tracked) {
-        const { name, phase, ready } = viewPod(tracked);
+        const { phase, ready } = viewReadiness(tracked.pod);
         rows.pods.push({
           deployment_id: id,
           uid,
-          name,
+          name: tracked.pod.name,
           phase,
           ready,
           node: tracked.pod.node ?? null,
@@ -286,9 +286,12 @@ export class DeploymentDraft {
     };
   }
 
-  private statusRow(status: Status, podsBlind: boolean): Row<'deployments'> {
+  private statusRow(
+    { cluster, namespace }: { cluster: string; namespace: string },
+    status: Status,
+    podsBlind: boolean,
+  ): Row<'deployments'> {
     const { state } = this.deployment;
-    const { cluster, namespace } = splitDeploymentId(this.id);
     return {
       id: this.id,
       cluster,
