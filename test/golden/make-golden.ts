@@ -6,11 +6,15 @@ import { expect, it } from '@jest/globals';
 import { VERSION } from '#config/version';
 import { deploymentStream } from '#domain/events/streams';
 import { appendFact } from '#engine/write/append-facts';
+import { EVENTS } from '#events/postgres/packed-events';
+import { INDEX } from '#read-models/audit/packed-index';
+import { HISTORY } from '#read-models/statuses/packed-history';
+import { packOld } from '#retention/pack-old';
 import { CandorClient } from '#sdk/client';
 import { PlayedApplier, setUpDrivers } from '../support/drivers.js';
 import { crashLoopReport } from '../support/observations.js';
 import { TestReporter } from '../support/reporter.js';
-import { nextInstant, trimBefore } from '../support/trim.js';
+import { nextInstant, trimBefore, trimContext } from '../support/trim.js';
 import { openStore } from '#database/store';
 import { EVENTFUL_SETTINGS, eventfulRun } from '../support/eventful-run.js';
 import { GOLDEN_FOLDER, readVerdicts } from '../support/golden.js';
@@ -32,6 +36,7 @@ it(`records the golden files of ${VERSION}`, async () => {
     .then(() => eventfulRun(server))
     .then((run) => useDriver(server).then(() => run))
     .finally(() => server.stop());
+  await packSome(server);
 
   const exported = await runCandor(
     ['log', 'export', join(folder, 'export.jsonl'), '--with-operational'],
@@ -64,6 +69,13 @@ async function trimmedPast(server, log) {
     { type: 'StreamErased', data: {} },
     { actor: { kind: 'SYSTEM', name: 'erasure' } },
   );
+}
+
+/** Rows that count as large fill a pack soon, which keeps the files small. */
+async function packSome(server) {
+  for (const table of [EVENTS, HISTORY, INDEX]) table.bytes = '20000';
+  const context = await trimContext(server);
+  await packOld(context, Date.now()).finally(() => context.close());
 }
 
 async function eraseTenant(server) {

@@ -3,6 +3,7 @@ import { importLog } from '#archive/import-log';
 import { checkArchive, readEvents } from '#archive/read-archive';
 import type { Store } from '#database/store';
 import { rebuild } from '#read-models/rebuild/rebuild';
+import { WHOLE_HISTORY } from '#read-models/statuses/packed-history';
 
 export const GOLDEN_FOLDER = fileURLToPath(new URL('../fixtures/golden', import.meta.url));
 /** The oldest golden export. Other tests use it as a ready-made installation. */
@@ -22,7 +23,7 @@ export function readVerdicts({ database }: Store) {
   return database.query(
     `SELECT id, phase, health, removed, status::json ->> 'reason' AS reason,
        (status::json ->> 'desiredRevision')::integer AS revision,
-       ARRAY(SELECT phase FROM read_models.status_history WHERE deployment_id = id AND transition
+       ARRAY(SELECT phase FROM (${WHOLE_HISTORY}) history WHERE deployment_id = id AND transition
              ORDER BY at, version, step) AS history
      FROM read_models.deployments ORDER BY id`,
   );

@@ -4,6 +4,7 @@ import { describe, expect, it } from '@jest/globals';
 import { verifyStore } from '#archive/verify-log';
 import { openStore } from '#database/store';
 import { EVENT_TYPES } from '#domain/audit/event-types';
+import { pageEvents } from '#read-models/audit/find-events';
 import { rebuild } from '#read-models/rebuild/rebuild';
 import { GOLDEN_FOLDER, goldenEvents, importInto, readVerdicts } from '../../support/golden.js';
 import { createTestDatabase, describeWithPostgres, queryOnce } from '../../support/postgres.js';
@@ -17,8 +18,10 @@ it('has every type of event in a golden export and a golden dump, and has forgot
   const dumps = versions
     .map((version) => readFileSync(join(GOLDEN_FOLDER, version, 'dump.sql'), 'utf8'))
     .join();
-  const rows = dumps.match(/^INSERT INTO public\.events .*/gm).join();
-  expect(EVENT_TYPES.filter((type) => !rows.includes(`'${type}'`))).toEqual([]);
+  const rows = dumps.match(/^INSERT INTO public\.(packed_)?events .*/gm).join();
+  expect(EVENT_TYPES.filter((type) => !rows.includes(`'${type}'`) && !rows.includes(`,${type},`))).toEqual(
+    [],
+  );
 });
 
 describe.each(versions)('what release %s wrote', (version) => {
@@ -59,6 +62,21 @@ describe.each(versions)('what release %s wrote', (version) => {
   });
 
   describeWithPostgres('on PostgreSQL', () => {
+    it('finds an event by its id in the audit index of its dump', async () => {
+      const { url, drop } = await createTestDatabase();
+      await queryOnce(url, readFileSync(path('dump.sql'), 'utf8'));
+      const store = await openStore({ databaseUrl: url, dataDir: '' });
+      const { id, stream } = (await goldenEvents(version)).find(({ stream }) =>
+        stream.endsWith('prod/shop/web'),
+      );
+      const found = pageEvents(store.database, { ids: [id] }, [], {
+        after: null,
+        newestFirst: false,
+        limit: 9,
+      });
+      expect(await found.finally(() => store.close().then(drop))).toMatchObject([{ stream, version: 1 }]);
+    });
+
     it.each(['export', 'dump'])('opens and folds from its %s', async (source) => {
       const { url, drop } = await createTestDatabase();
       if (source === 'dump') await queryOnce(url, readFileSync(path('dump.sql'), 'utf8'));
